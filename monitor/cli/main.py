@@ -1,0 +1,83 @@
+"""The `bearing-monitor` command. A command's module is imported only when it is called."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from monitor.errors import BadInput, Failure
+
+# Each name is a module of this package with a function `command`, or a Typer `app` of subcommands.
+COMMANDS = {
+    "demo": "Watch simulated machines with the real daemon.",
+    "init": "Write a configuration, systemd units and Grafana files.",
+    "check": "Validate the configuration; try the broker, topics and InfluxDB.",
+    "run": "Run the daemon.",
+    "analyze": "Diagnose recordings.",
+    "replay": "Publish recordings as a sensor would.",
+    "status": "Show every sensor's state.",
+    "alarms": "List, acknowledge and shelve alarms.",
+    "baseline": "Show, reset or accept what a sensor takes as normal.",
+    "repaired": "Close a machine's alarms and learn it anew.",
+    "capture": "Save a sensor's next waveform.",
+    "label": "Add saved waveforms to a training manifest.",
+    "report": "Write an HTML report from the daemon's store.",
+    "train": "Train a model from a manifest.",
+    "evaluate": "Judge a model on a manifest.",
+    "experiment": "Run one of the two papers' experiments.",
+}
+_EXTRAS = {"torch": "train", "sklearn": "train", "amqtt": "demo"}
+
+
+class _LazyGroup(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in COMMANDS:
+            module = import_module(f"monitor.cli.{args[0]}")
+            app = getattr(module, "app", None) or typer.Typer(add_completion=False, rich_markup_mode=None)
+            if not app.registered_commands:
+                app.command(args[0])(module.command)
+            self.commands[args[0]] = typer.main.get_command(app)
+        return super().resolve_command(ctx, args)
+
+
+def _print_version(ctx: typer.Context, _: object, asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("bearing-monitor"))
+        ctx.exit()
+
+
+def main() -> None:
+    # Work is spread over processes; a thread pool in each would fight them for the same cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    version = typer.core.TyperOption(
+        param_decls=["--version"], is_flag=True, is_eager=True, callback=_print_version, help="Show the version."
+    )
+    group = _LazyGroup(
+        name="bearing-monitor",
+        help="Watch rolling bearings: vibration in over MQTT, diagnoses out to InfluxDB and MQTT.",
+        commands={name: TyperCommand(name, help=summary, short_help=summary) for name, summary in COMMANDS.items()},
+        params=[version],
+        no_args_is_help=True,
+        rich_markup_mode=None,
+    )
+    try:
+        group(prog_name="bearing-monitor")
+    except BadInput as error:
+        _leave(str(error), 2)
+    except (Failure, OSError) as error:
+        _leave(str(error), 1)
+    except ModuleNotFoundError as error:
+        if error.name not in _EXTRAS:
+            raise
+        extra = _EXTRAS[error.name]
+        _leave(f'This command needs the extra "{extra}": pip install ".[{extra}]" in the checkout.', 2)
+
+
+def _leave(message: str, status: int) -> None:
+    print(message, file=sys.stderr)
+    sys.exit(status)

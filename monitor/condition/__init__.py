@@ -1,0 +1,1 @@
+"""Reading to State and Alarm."""

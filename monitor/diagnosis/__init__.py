@@ -1,0 +1,1 @@
+"""Span to Reading: a pure, seeded function of the samples."""

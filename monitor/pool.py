@@ -1,0 +1,112 @@
+"""Worker pools, local or on a Dask cluster, behind one Executor interface."""
+
+import math
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pebble
+from threadpoolctl import threadpool_limits
+
+from monitor.errors import BadInput, Failure
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_CLUSTER_WAIT_S = 30
+
+
+def usable_cores(cgroups: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")) -> int:
+    """Cores that CPU affinity and every enclosing cgroup's quota leave this process."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for line in membership.read_text().splitlines() if membership.exists() else []:
+        _, controllers, name = line.split(":", 2)
+        group = Path(name.lstrip("/"))
+        for folder in (cgroups / controllers / level for level in (group, *group.parents)):
+            files = [folder / name for name in ("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
+            limit = [word for file in files if file.exists() for word in file.read_text().split()]
+            if limit and limit[0].isdigit():
+                cores = min(cores, math.ceil(int(limit[0]) / int(limit[1])))
+    return cores
+
+
+def _start_worker() -> None:
+    threadpool_limits(1)
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+class LocalPool(Executor):
+    """Processes that are replaced when they die or overrun `timeout_s`; only their own task fails."""
+
+    def __init__(self, workers: int, timeout_s: float | None = None) -> None:
+        # Forked from a server that has the imports, workers start at once and share their memory.
+        context: Any = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(["monitor.diagnosis.analysis"])
+        self.workers = workers
+        self._timeout_s = timeout_s
+        self._pool = pebble.ProcessPool(workers, initializer=_start_worker, context=context)
+
+    def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        return self._pool.schedule(fn, list(args), kwargs, self._timeout_s)  # type: ignore[arg-type]
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._pool.stop()
+        self._pool.join()
+
+
+class ClusterPool(Executor):
+    """A Dask cluster. Its scheduler runs a dead worker's tasks again elsewhere."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise BadInput('A cluster needs the extra "cluster": pip install ".[cluster]" in the checkout.') from error
+        try:
+            self._client = Client(address, timeout=_CLUSTER_WAIT_S, set_as_default=False)
+            self._client.wait_for_workers(1, timeout=_CLUSTER_WAIT_S)
+        except OSError as error:
+            raise Failure(f"No Dask scheduler with a worker answers at {address}: {error}") from error
+        self.workers = sum(self._client.nthreads().values())
+        self._executor = self._client.get_executor(pure=False)
+
+    def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        return self._executor.submit(fn, *args, **kwargs)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._executor.shutdown(wait=False)
+        self._client.close()
+
+
+Pool = LocalPool | ClusterPool
+
+
+def open_pool(workers: int | None = None, cluster: str | None = None, timeout_s: float | None = None) -> Pool:
+    return ClusterPool(cluster) if cluster else LocalPool(workers or usable_cores(), timeout_s)
+
+
+def map_in_order(pool: Pool | None, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, taking only a few items ahead so that memory stays bounded. No pool means this process."""
+    if pool is None:
+        yield from map(work, items)
+        return
+    running: deque[Future[Result]] = deque()
+    for item in items:
+        running.append(pool.submit(work, item))
+        if len(running) > 3 * pool.workers:
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()

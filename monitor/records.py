@@ -1,0 +1,198 @@
+"""The values that cross layers, in the order they arise. Times are Unix seconds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+StateName = Literal["healthy", "warning", "danger", "stopped", "sensor_fault", "no_data", "unknown"]
+Fault = Literal["inner_race", "outer_race", "rolling_element", "cage", "unlocated"]
+AlarmKind = Literal["bearing", "vibration", "sensor"]
+Severity = Literal["warning", "danger"]
+AlarmEvent = Literal["raised", "escalated", "acknowledged", "shelved", "unshelved", "cleared"]
+SpeedSource = Literal["tachometer", "nameplate", "refined", "estimated"]
+
+
+class SensorId(NamedTuple):
+    machine: str
+    sensor: str
+
+    def __str__(self) -> str:
+        return f"{self.machine}/{self.sensor}"
+
+
+@dataclass(frozen=True)
+class Message:
+    """One MQTT message, and when it arrived by the wall clock."""
+
+    topic: str
+    payload: bytes
+    received: float
+    retained: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Decoded samples in g, shaped (axes, n); `time` is the first one's."""
+
+    time: float
+    rate: float
+    samples: NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class Speed:
+    """Shaft speed as a curve: straight between its points, held beyond them. One point is a constant speed."""
+
+    offsets_s: NDArray[np.float64]  # from the first sample it goes with
+    shaft_hz: NDArray[np.float64]
+    source: SpeedSource
+
+    @classmethod
+    def constant(cls, rpm: float, source: SpeedSource = "nameplate") -> "Speed":
+        return cls(np.zeros(1), np.array([rpm / 60]), source)
+
+    def at(self, offsets_s: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.interp(offsets_s, self.offsets_s, self.shaft_hz)
+
+    def mean_hz(self, duration_s: float) -> float:
+        return float(self.at(np.linspace(0, duration_s, 65)).mean())
+
+    def variation(self, duration_s: float) -> float:
+        """Fastest minus slowest, as a share of the mean."""
+        shaft_hz = self.at(np.linspace(0, duration_s, 65))
+        return float(np.ptp(shaft_hz) / shaft_hz.mean()) if shaft_hz.any() else 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    """Gap-free samples of one sensor in g, shaped (axes, n): the unit of work."""
+
+    time: float
+    rate: float
+    samples: NDArray[np.float32]
+    speed: Speed | None = None
+    source: str = ""  # the file it came from
+    notes: tuple[str, ...] = ()  # what the reader should know, such as a dead tachometer
+
+    @property
+    def duration_s(self) -> float:
+        return self.samples.shape[1] / self.rate
+
+
+@dataclass(frozen=True)
+class SignalCheck:
+    """Why a span says nothing about the bearing."""
+
+    state: Literal["stopped", "sensor_fault", "unknown"]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the general model finds in a span, with no history."""
+
+    assessed: bool  # false when the span is too short or narrow for the model to say anything
+    fault: Fault | None
+    probability: float  # that the bearing is damaged at all
+    reason: str
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+    levels: Mapping[str, float] = field(default_factory=dict)  # envelope, fault families and IMFs, in g
+    prominence_db: float = 0.0  # of the strongest fault line over its floor
+    bearing: str | None = None  # which of the sensor's bearings
+    refined_rpm: float | None = None
+
+
+@dataclass(frozen=True)
+class SiteVerdict:
+    """What a site model says, averaged over the span's windows. It abstains with class `unknown`."""
+
+    model_class: str
+    fault: Fault | None
+    probabilities: Mapping[str, float]
+    window_share: float  # of the span's windows, those that the model saw
+    reason: str
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """Impacts per shaft turn, measured blindly, and the bearing's fault that it matches, if any."""
+
+    measured: float
+    prominence_db: float
+    fault: Fault | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """All that one span shows."""
+
+    time: float
+    duration_s: float
+    rate: float
+    levels: Mapping[str, float]  # always has rms_g; every entry is trended under its name
+    rpm: float | None = None
+    speed_source: SpeedSource | None = None
+    speed_variation: float = 0.0
+    check: SignalCheck | None = None
+    evidence: Evidence | None = None
+    site: SiteVerdict | None = None
+    coefficient: Coefficient | None = None
+    source: str = ""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    state: StateName
+    fault: Fault | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Concern:
+    """A problem that has outlasted its on delay and not yet its off delay: what keeps an alarm active."""
+
+    kind: AlarmKind
+    severity: Severity
+    fault: Fault | None
+    reason: str
+    strength: float = 0.0  # compares one fault across the sensors of a machine
+
+
+@dataclass(frozen=True)
+class State:
+    """A sensor's condition after baseline, persistence and hysteresis."""
+
+    time: float
+    verdict: Verdict
+    instant: Verdict  # of this reading alone, before any delay
+    concerns: tuple[Concern, ...]  # at most one of each kind; they outlast a stop, a silence and a restart
+    reading: Reading | None = None  # absent while the sensor is silent
+    baseline_progress: float = 0.0  # 0 to 1, in the present speed range
+    references: Mapping[str, float] = field(default_factory=dict)  # trended beside levels: baselines, ISO zones
+
+
+@dataclass(frozen=True)
+class Alarm:
+    """One problem that an operator must act on, as of its latest event."""
+
+    id: str
+    time: float
+    machine: str
+    sensor: str
+    kind: AlarmKind
+    event: AlarmEvent
+    severity: Severity
+    fault: Fault | None
+    reason: str
+    raised: float
+    active: bool = True
+    acknowledged: bool = False
+    shelved_until: float | None = None
+    by: str | None = None  # who caused this event; nobody when the data did
+    note: str | None = None
+    sensors: tuple[str, ...] = ()  # every MACHINE/SENSOR that this one alarm stands for

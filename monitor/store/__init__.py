@@ -1,0 +1,1 @@
+"""The SQLite file: state, trends, inbox and outbox."""

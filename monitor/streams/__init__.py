@@ -1,0 +1,1 @@
+"""Message to Block to Span."""

@@ -1,0 +1,1 @@
+"""Building and judging models; the only code that needs torch."""

@@ -1,0 +1,34 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.servers import InfluxServer, Mosquitto
+from tests.support import require
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real recordings."""
+    folder = Path(os.environ.get("BEARING_DATA", Path(__file__).parents[2] / "shared" / "data")).resolve()
+    require((folder / "recordings.csv").exists(), f"the real recordings are not in {folder}; set BEARING_DATA")
+    return folder
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with Mosquitto(tmp_path / "mosquitto") as server:
+        yield server
+
+
+@pytest.fixture
+def influx(tmp_path):
+    with InfluxServer(tmp_path / "influxdb") as server:
+        yield server
