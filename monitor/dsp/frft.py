@@ -1,0 +1,78 @@
+"""The fractional Fourier transform, exactly unitary.
+
+Sample k of n lies at time (k - n // 2) / sqrt(n), and so does each output on its own axis. The kernel is
+sqrt(1 - i cot a) exp(i pi (t² cot a - 2 t u csc a + u² cot a)), with the angle a = order * pi / 2.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import fft
+
+from monitor.errors import BadInput
+
+
+def frft(x: ArrayLike, order: float) -> NDArray[np.complexfloating]:
+    """The transform along the last axis, for any length and any real order, in O(n log n).
+
+    Order 1 is `fftshift(fft(ifftshift(x), norm="ortho"))`, and `-order` undoes `order` for any input. Orders add
+    for signals that lie within the circle inscribed in the time-frequency plane. Single precision stays single.
+    """
+    x = np.asarray(x)
+    if x.ndim == 0 or x.shape[-1] == 0 or x.dtype.kind not in "biufc":
+        raise BadInput(f"x is {x.dtype} of shape {x.shape}, but must hold at least one number along its last axis.")
+    if not math.isfinite(order):
+        raise BadInput(f"order is {order}, but must be a finite number.")
+    if not np.isfinite(x).all():
+        raise BadInput("x holds NaN or infinity, which would spread to every output. Remove or fill those samples.")
+    single = x.dtype in (np.float32, np.complex64)
+    y = fft.ifftshift(x, axes=-1).astype(np.complex64 if single else np.complex128, copy=False)
+    # round() is symmetric about zero, and a negative order takes the two steps backwards: that makes it the inverse.
+    quarter_turns = round(float(order))
+    angle = (float(order) - quarter_turns) * math.pi / 2
+    y = _shear(_turn(y, quarter_turns), angle) if order > 0 else _turn(_shear(y, angle), quarter_turns)
+    return fft.fftshift(y, axes=-1)
+
+
+def focusing_order(slope: float) -> float:
+    """The order that gathers a chirp into a peak; `slope` is its Hz/s times n / rate²."""
+    return 1 + 2 / math.pi * math.atan(slope)
+
+
+def _turn(y: NDArray, quarter_turns: int) -> NDArray:
+    match quarter_turns % 4:
+        case 1:
+            return fft.fft(y, norm="ortho", overwrite_x=True)
+        case 2:
+            return np.roll(y[..., ::-1], 1, axis=-1)
+        case 3:
+            return fft.ifft(y, norm="ortho", overwrite_x=True)
+    return y
+
+
+def _shear(y: NDArray, angle: float) -> NDArray:
+    """A rotation of at most 45 degrees as three shears: a chirp in time, one in frequency, and the first again."""
+    if angle == 0:
+        return y
+    # Each use of the outer chirp carries half of the constant phase, angle / 2, that the three shears lack.
+    outer = _chirp(y.shape[-1], -math.tan(angle / 2), angle / 4, y.dtype)
+    y *= outer
+    y = fft.fft(y, overwrite_x=True)
+    y *= _chirp(y.shape[-1], -math.sin(angle), 0.0, y.dtype)
+    y = fft.ifft(y, overwrite_x=True)
+    y *= outer
+    return y
+
+
+def _chirp(n: int, slope: float, phase: float, dtype: np.dtype) -> NDArray:
+    """exp(i (pi slope k² / n + phase)), with k in the FFT's order. It is even in k, so half is computed."""
+    half = n // 2 + 1
+    cycles = np.arange(half, dtype=np.float64) ** 2 * (slope / (2 * n)) + phase / (2 * math.pi)
+    chirp = np.empty(n, dtype)
+    # Whole cycles go while in double precision, so that single precision loses nothing at any length.
+    radians = ((cycles - np.rint(cycles)) * (2 * math.pi)).astype(chirp.real.dtype, copy=False)
+    chirp.real[:half] = np.cos(radians)
+    chirp.imag[:half] = np.sin(radians)
+    chirp[half:] = chirp[n - half : 0 : -1]
+    return chirp
