@@ -1,0 +1,82 @@
+"""The vibration of a damaged bearing: a blow each time an element meets the defect."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from monitor.bearings import Bearing
+from monitor.recordings.simulator.run import Curve, Run, Signal, cosine, log_uniform
+from monitor.records import Fault
+
+
+@dataclass(frozen=True)
+class Damage:
+    """`severity` is its RMS as a multiple of the background: 0.2 is faint, 1 is plain and 5 is severe.
+
+    `unlocated` is roughness spread round the raceways, which strikes at no steady rate.
+    """
+
+    fault: Fault
+    severity: float = 2.0
+    slip: float | None = None  # share by which the cage lags its geometric speed; by default the machine's own
+
+    def grown(self, share_of_life: float, onset: float = 0.5) -> "Damage":
+        """This damage earlier in a life that ends with it: none until `onset`, then growing ever faster."""
+        progress = max(0.0, (share_of_life - onset) / (1 - onset))
+        return Damage(self.fault, self.severity * float(np.expm1(3 * progress) / np.expm1(3)), self.slip)
+
+
+def cage_turns(run: Run, bearing: Bearing, traits: np.random.Generator, slip: float | None = None) -> Curve:
+    """The cage's angle. Its speed is off the geometric one by a steady slip, and wavers about that."""
+    own_slip = float(np.clip(traits.normal(0.001, 0.005), -0.012, 0.018))
+    waver = log_uniform(traits, 0.0002, 0.005) * run.drift(log_uniform(traits, 1, 20) / max(run.top_hz, 1))
+    steady = bearing.ratio * bearing.ftf * (1 - (own_slip if slip is None else slip))
+    return steady * (run.turns + np.cumsum(waver * np.diff(run.turns, prepend=run.turns[0]))) + traits.random()
+
+
+def _load_zone(turns: Curve, traits: np.random.Generator) -> Curve:
+    """Stribeck's load on an element at this angle, over what a preload keeps on it all the way round."""
+    extent, preload = log_uniform(traits, 0.2, 1.5), log_uniform(traits, 0.02, 0.6)
+    return preload + np.maximum(1 - (1 - cosine(turns + traits.random())) / (2 * extent), 0) ** 1.5
+
+
+def damage_signal(run: Run, bearing: Bearing, fault: Fault, cage: Curve, traits: np.random.Generator) -> Signal:
+    """Of unit RMS."""
+    shaft = bearing.ratio * run.turns
+    elements = bearing.bpfo / bearing.ftf
+    jitter, scatter = log_uniform(traits, 0.002, 0.04), log_uniform(traits, 0.08, 0.8)
+    turn_s = 1 / max(run.top_hz * bearing.ratio, 1)
+    alike = max(round(elements), 1)  # blows repeat their pattern after this many
+    unevenness = log_uniform(traits, 0.02, 0.4)
+    if fault == "outer_race":
+        cycles = elements * cage
+        load = 1 + log_uniform(traits, 0.02, 0.7) * cosine(shaft + traits.random())  # imbalance turns with the shaft
+    elif fault == "inner_race":
+        cycles = (bearing.bpfi + bearing.bpfo) * shaft - elements * cage
+        load = _load_zone(shaft, traits)
+    elif fault == "rolling_element":
+        # The defect strikes each race in turn, and a ball's spin axis wanders, so that it often misses both.
+        spin = 2 * bearing.bsf * (1 + traits.normal(0, 0.003))
+        cycles = spin * cage / bearing.ftf + log_uniform(traits, 0.01, 0.3) * run.drift(8 * turn_s)
+        alike, unevenness = 2, traits.uniform(0, 0.6)
+        on_track = run.drift(log_uniform(traits, 2, 25) * turn_s) + traits.uniform(-0.6, 2)
+        load = _load_zone(cage, traits) * np.clip(on_track, 0.05, 1)
+    elif fault == "cage":
+        cycles, load, alike = cage, np.ones_like(cage), 1
+        jitter /= 2
+    else:
+        positions = run.random_instants(log_uniform(traits, 3, 15) / turn_s)
+        strengths = run.chance.lognormal(0, traits.uniform(0.7, 1.2), len(positions))
+        return run.ring(run.blows(positions, strengths), traits)
+
+    pattern = np.exp(unevenness * traits.standard_normal(alike))
+    cycles = np.maximum.accumulate(cycles)
+    positions, counts = run.crossings(cycles, jitter)
+    strengths = load[positions.astype(int)] * pattern[counts % alike] * run.chance.lognormal(0, scatter, len(counts))
+    # An element drops into a spall and strikes its far edge; a wide, worn one also grinds all the way across.
+    width, entry, grinding = log_uniform(traits, 0.03, 0.35), traits.uniform(0, 0.6), log_uniform(traits, 0.05, 3)
+    period = len(cycles) / max(cycles[-1] - cycles[0], 1)
+    force = run.blows(np.r_[positions, positions - width * period], np.r_[strengths, -entry * strengths])
+    crossing = np.exp((cosine(cycles + width / 2) - 1) / np.float32((np.pi * width) ** 2))
+    rough = crossing * (load * pattern[np.rint(cycles).astype(int) % alike]).astype(np.float32) * run.noise()
+    return run.ring(force + rough * (grinding * force.std() / (rough.std() + 1e-20)), traits)
