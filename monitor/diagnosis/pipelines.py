@@ -1,0 +1,42 @@
+"""The site pipelines: ways from a window of signal to a network's inputs."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.diagnosis.setup import Setup
+from monitor.errors import BadInput
+from monitor.records import Speed
+
+# Each module has a `PIPELINE`, and is imported only when a model needs it.
+SITE_PIPELINES = {
+    "eemd-gbdbn": "monitor.diagnosis.eemd_features",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """One axis in g at the model's rate. The speed's offsets count from its first sample."""
+
+    samples: NDArray[np.float32]
+    rate: float
+    speed: Speed | None
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    features: Callable[[Window, Mapping[str, Any], Setup], NDArray[np.float32] | None]  # None: cannot be judged
+    window: int  # samples
+    rate: float  # faster recordings are resampled to this
+    settings: Mapping[str, Any]  # stored in each new model, and given back to `features` from there
+    needs_speed: bool = False
+
+
+def site_pipeline(name: str) -> Pipeline:
+    if name not in SITE_PIPELINES:
+        raise BadInput(f'"{name}" is not a pipeline for site models. Those are: {", ".join(SITE_PIPELINES)}.')
+    return import_module(SITE_PIPELINES[name]).PIPELINE
