@@ -1,10 +1,98 @@
 """How a sensor's messages are laid out."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal, Self
 
-from monitor.settings.base import Section
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from monitor.errors import BadInput
+from monitor.settings.base import Section, Topic
+
+MOST_AXES = 3
+G_PER_UNIT = {"g": 1.0, "mg": 1e-3, "m/s2": 1 / 9.80665}
+
+_SPELLINGS = {"m/s²": "m/s2", "m/s^2": "m/s2", "v": "V", "volts": "V", "mv": "mV", "µs": "us", "μs": "us"}
+
+
+def _spelt_plainly(value: Any) -> Any:
+    return _SPELLINGS.get(value.lower(), value.lower()) if isinstance(value, str) else value
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+AnySpelling = BeforeValidator(_spelt_plainly)
+# Each format is the module of that name in monitor.streams.payloads.
+Format = Literal["json", "text", "binary", "ncd", "sensemore", "sparkplug"]
+Dtype = Literal["int8", "uint8", "int16", "uint16", "int24", "int32", "uint32", "float32", "float64"]
+TimeUnit = Annotated[Literal["auto", "s", "ms", "us", "ns"], AnySpelling]
+FieldPath = Annotated[str, Field(min_length=1, max_length=200)]
 
 
 class PayloadSettings(Section):
-    format: Literal["json", "binary"] = "json"
-    dtype: str = "float32"
+    format: Annotated[Format, AnySpelling] = "json"
+
+    # Fields of JSON, or Sparkplug's metric names.
+    samples: Annotated[tuple[FieldPath, ...], BeforeValidator(_listed)] = Field(
+        ("samples",), min_length=1, max_length=MOST_AXES
+    )
+    time: FieldPath | None = "t"
+    rate: FieldPath | None = "rate"
+    time_unit: TimeUnit = "auto"
+
+    axes: int | None = Field(None, ge=1, le=MOST_AXES)
+    layout: Literal["interleaved", "planar"] = "interleaved"
+    burst_samples: PositiveInt | None = None  # an axis; for a burst in several messages, or to refuse a short one
+
+    # Binary messages, and base64 in JSON.
+    dtype: Annotated[Dtype, AnySpelling] = "float32"
+    byte_order: Annotated[Literal["little", "big"], AnySpelling] = "little"
+    header_bytes: NonNegativeInt = 0
+    time_byte: NonNegativeInt | None = None  # where in the header the time starts
+    time_dtype: Literal["uint32", "uint64", "float64"] = "float64"
+
+    # Text. Columns count from 1.
+    delimiter: str | None = Field(None, min_length=1, max_length=1)
+    decimal: Literal[".", ","] = "."
+    header_lines: NonNegativeInt = 0
+    columns: Annotated[tuple[PositiveInt, ...], BeforeValidator(_listed)] = Field((), max_length=MOST_AXES)
+    time_column: PositiveInt | None = None
+
+    # (value - offset) x scale is in `unit`.
+    offset: float = 0.0
+    scale: float = 1.0
+    unit: Annotated[Literal["g", "mg", "m/s2", "V", "mV"], AnySpelling] = "g"
+    sensitivity_mv_g: PositiveFloat | None = None
+
+    range_g: PositiveFloat | None = None  # Sensemore
+    metadata_topic: Topic | None = None  # Sensemore's `done`, when it is not under the sensor's topic
+    rebirth: bool = True  # Sparkplug: ask the node for its metric names when they are not known
+
+    @property
+    def bursts_only(self) -> bool:
+        return self.format in ("ncd", "sensemore") or self.burst_samples is not None
+
+    @property
+    def g_per_value(self) -> float:
+        if self.sensitivity_mv_g:
+            return self.scale * (1000 if self.unit == "V" else 1) / self.sensitivity_mv_g
+        return self.scale * G_PER_UNIT[self.unit]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.unit in G_PER_UNIT) == (self.sensitivity_mv_g is not None):
+            raise BadInput("unit V or mV and sensitivity_mv_g go together, as in {unit: V, sensitivity_mv_g: 100}.")
+        if not 1e-15 < abs(self.g_per_value) < 1e15:
+            raise BadInput(f"one count cannot be {self.g_per_value:g} g. Correct scale.")
+        if "int" in self.dtype and not self.model_fields_set & {"scale", "unit", "range_g"}:
+            raise BadInput(f"{self.dtype} values are counts. Give scale, the g of one count (or unit: mg).")
+        if (self.format == "sensemore") != (self.range_g is not None):
+            raise BadInput("format sensemore and range_g, the measuring range (2, 4, 8 or 16), go together.")
+        time_bytes = 4 if self.time_dtype == "uint32" else 8
+        if self.time_byte is not None and self.time_byte + time_bytes > self.header_bytes:
+            raise BadInput(f"the time ends after the header. Set header_bytes to {self.time_byte + time_bytes} or more.")
+        if self.delimiter == self.decimal:
+            raise BadInput("delimiter and decimal must differ.")
+        if self.time_column in self.columns:
+            raise BadInput(f"column {self.time_column} is the time, not vibration. Take it out of columns.")
+        return self
