@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from monitor.bearings import Bearing
+from monitor.settings.condition import STOPPED_G
 from monitor.settings.eemd import EemdEngine
 from monitor.shipped import MODEL_SUFFIX, MODELS
 
@@ -21,3 +22,4 @@ class Setup:
     window_share: float = 1.0
     eemd_engine: EemdEngine = "numba"
     general_model: Path = MODELS / f"general{MODEL_SUFFIX}"
+    stopped_g: float = STOPPED_G

@@ -1,0 +1,36 @@
+"""What to do about a verdict, in a sentence or two."""
+
+from monitor.records import Fault, StateName, Verdict
+
+_BY_STATE: dict[StateName, str] = {
+    "healthy": "Nothing to do.",
+    "warning": (
+        "The machine vibrates more than it should, with no sign of bearing damage. Make the check that the reason "
+        "names at the next opportunity. If a new duty explains the change, take it as normal with `baseline accept`."
+    ),
+    "danger": (
+        "Vibration at this level damages the machine. Lower the load or stop it, then check balance, alignment "
+        "and hold-down bolts."
+    ),
+    "stopped": "Nothing is assessed while the machine stands still. An alarm raised before the stop still holds.",
+    "sensor_fault": "The machine is not protected until the signal is sound. Correct what the reason names.",
+    "no_data": "The machine is not protected. Check the sensor's power, its gateway and its topic with `check`.",
+    "unknown": "The bearing was not assessed, so do not take it for healthy. The reason says what is missing.",
+}
+_URGENCY: dict[StateName, str] = {
+    "warning": "Order a bearing, plan its replacement for the next stop, and watch the envelope level until then.",
+    "danger": "The damage is advanced. Replace the bearing as soon as the machine can be stopped.",
+}
+_BY_FAULT: dict[Fault, str] = {
+    "outer_race": "When it is out, check the housing's fit and the alignment, and look for electrical fluting.",
+    "inner_race": "When it is out, check the shaft's fit and balance. Inner-race damage is often worse than it reads.",
+    "rolling_element": "When it is out, check the lubricant for dirt and water. This damage shows only now and then.",
+    "cage": "A cage can fail with little more warning, so do not wait long. Check the lubricant.",
+    "unlocated": "The damaged part is not known, so confirm the finding on the machine first.",
+}
+
+
+def advice(verdict: Verdict) -> str:
+    if verdict.fault and verdict.state in _URGENCY:
+        return f"{_URGENCY[verdict.state]} {_BY_FAULT[verdict.fault]}"
+    return _BY_STATE[verdict.state]

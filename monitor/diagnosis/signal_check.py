@@ -1,0 +1,164 @@
+"""Whether a span can say anything about the bearing: the sensor works, and the machine runs."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.records import SignalCheck, Span
+
+MIN_SAMPLES = 64
+_PIECES = 32
+_IMPOSSIBLE_G = 1e5
+_IMPOSSIBLE_OFFSET_G = 500.0
+_FULL_SCALES_G = np.array([2.0, 4.0, 5.0, 8.0, 10.0, 16.0, 32.0, 50.0, 64.0])
+_LIGHT_CLIPPING = 0.001  # share of samples
+_DRIFT_G = 0.02
+_DRIFT_OVER_RMS = 4.0
+_LEVEL_STEP = 3.0
+_STANDSTILL_RPM = 1.0
+_FULL_FLOOR_RPM = 600.0  # slower machines are quieter, so the floor for `stopped` falls with the speed
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A failed check, and which evidence of damage is stronger than it."""
+
+    check: SignalCheck
+    yields_to: Literal["nothing", "named_fault", "any_fault"] = "nothing"
+
+
+def unreadable(samples: NDArray[np.float32]) -> SignalCheck | None:
+    """Why not even levels can be taken."""
+    if samples.shape[1] < MIN_SAMPLES:
+        return SignalCheck("unknown", f"{samples.shape[1]} samples are too short to judge. Send about 3 s at a time.")
+    if not np.abs(samples).max() < _IMPOSSIBLE_G:
+        return SignalCheck("sensor_fault", "The samples are not accelerations. Check their type, byte order and scale.")
+    return None
+
+
+def live_axes(samples: NDArray[np.float32]) -> list[int]:
+    return np.flatnonzero(np.ptp(samples, axis=1) > 0).tolist()
+
+
+def check_signal(span: Span, stopped_g: float) -> Doubt | None:
+    """The first reason, if any, not to take a readable span at its word."""
+    axes = live_axes(span.samples)
+    if not axes:
+        return _sensor_fault(f"Flat signal: every sample is {span.samples[0, 0]:.4g} g. Check sensor, cable and power.")
+    rpm = 60 * span.speed.mean_hz(span.duration_s) if span.speed and span.speed.source == "tachometer" else None
+    if rpm is not None and rpm < _STANDSTILL_RPM:
+        return Doubt(SignalCheck("stopped", "Stopped: the tachometer reads 0 rpm."))
+
+    shapes = {axis: _Shape(span.samples[axis], span.duration_s) for axis in axes}
+    loudest = max(shapes.values(), key=lambda shape: shape.rms_g)
+    floor_g = stopped_g * (min(1.0, 60 * span.speed.mean_hz(span.duration_s) / _FULL_FLOOR_RPM) if span.speed else 1.0)
+    doubts = []
+    for axis, shape in shapes.items():
+        where = f" on axis {axis + 1}" if len(span.samples) > 1 else ""
+        doubts.append(shape.offset(where) or shape.drift(where))
+        if shape.rms_g >= floor_g:  # a quiet signal sits on a few converter steps, which looks clipped or stuck
+            doubts.append(shape.dropout(where) or _clipping(span.samples[axis], where))
+    doubts.append(_quiet(loudest.rms_g, floor_g, rpm) or loudest.start_or_stop() or _standstill(span))
+    return min(filter(None, doubts), key=lambda doubt: doubt.yields_to != "nothing", default=None)
+
+
+def too_quiet(measured: str, tachometer_rpm: float | None) -> SignalCheck:
+    """Silence means a stopped machine, unless a tachometer says that it turns."""
+    if tachometer_rpm is None:
+        return SignalCheck("stopped", f"Stopped: {measured}.")
+    advice = "Check the sensor, its mounting and its unit."
+    return SignalCheck("sensor_fault", f"Dead-quiet signal at {tachometer_rpm:.0f} rpm: {measured}. {advice}")
+
+
+def _sensor_fault(reason: str) -> Doubt:
+    return Doubt(SignalCheck("sensor_fault", reason))
+
+
+def _quiet(rms_g: float, floor_g: float, tachometer_rpm: float | None) -> Doubt | None:
+    if rms_g >= floor_g:
+        return None
+    measured = f"{rms_g:.2g} g RMS is under the {floor_g:.2g} g of a running machine (stopped_g)"
+    return Doubt(too_quiet(measured, tachometer_rpm), "any_fault")
+
+
+def _standstill(span: Span) -> Doubt | None:
+    if not span.speed or span.speed.at(np.linspace(0, span.duration_s, 17)).min() * 60 >= _STANDSTILL_RPM:
+        return None
+    return Doubt(SignalCheck("unknown", "Starting or stopping: the shaft stood still for part of the span."))
+
+
+def _clipping(samples: NDArray[np.float32], where: str) -> Doubt | None:
+    """Samples piled up on the extreme values. Two are enough on a customary full scale, where chance is no excuse."""
+    piled = at_full_scale = 0
+    rail_g = 0.0
+    for rail in (samples.min(), samples.max()):
+        on_rail = samples == rail
+        count = int(np.count_nonzero(on_rail))
+        full_scale = bool(np.abs(abs(rail) / _FULL_SCALES_G - 1).min() < 0.001)
+        if count < 5 and not full_scale:
+            continue
+        rest = samples[~on_rail]
+        next_count = np.count_nonzero(rest == (rest.max() if rail > rest[0] else rest.min()))
+        if count >= 5 * next_count + 3:
+            piled += count
+        elif full_scale and (count == 1 or count > next_count):
+            at_full_scale += count
+        else:
+            continue
+        rail_g = max(rail_g, abs(float(rail)))
+    count = piled + at_full_scale
+    if count < 2:
+        return None
+    reason = f"Clipped{where}: {count} of {len(samples)} samples sit at {rail_g:.3g} g. Use a wider measuring range."
+    # A few flattened peaks cannot make up a bearing's fault order.
+    light = count < _LIGHT_CLIPPING * len(samples)
+    return Doubt(SignalCheck("sensor_fault", reason), "named_fault" if light else "nothing")
+
+
+@cache
+def _trend_projection(degree: int) -> NDArray[np.float64]:
+    basis = np.vander(np.linspace(-1, 1, _PIECES), degree + 1)
+    return basis @ np.linalg.pinv(basis)
+
+
+class _Shape:
+    """How one axis's offset and level move through a span."""
+
+    def __init__(self, samples: NDArray[np.float32], duration_s: float) -> None:
+        self._pieces = samples[: len(samples) // _PIECES * _PIECES].reshape(_PIECES, -1)
+        self._duration_s = duration_s
+        means = self._pieces.mean(axis=1, dtype=np.float64)
+        # Over a short span a cubic would follow the shaft's own rotation.
+        self._trend = _trend_projection(3 if duration_s >= 1 else 1) @ means
+        self._squares = self._pieces.var(axis=1, dtype=np.float64) + (means - self._trend) ** 2
+        self.rms_g = float(np.sqrt(self._squares.mean()))
+
+    def offset(self, where: str) -> Doubt | None:
+        if abs(offset_g := self._trend.mean()) < _IMPOSSIBLE_OFFSET_G:
+            return None
+        return _sensor_fault(f"An offset of {offset_g:.0f} g{where} looks like raw counts. Give their scale or unit.")
+
+    def drift(self, where: str) -> Doubt | None:
+        if (drift_g := np.ptp(self._trend)) < max(_DRIFT_G, _DRIFT_OVER_RMS * self.rms_g):
+            return None
+        return _sensor_fault(
+            f"Drifting{where}: the offset moved {drift_g:.2g} g in {self._duration_s:.2g} s, against "
+            f"{self.rms_g:.2g} g RMS of vibration. Check the cable, the supply and the sensor's temperature."
+        )
+
+    def dropout(self, where: str) -> Doubt | None:
+        stuck = np.count_nonzero(np.ptp(self._pieces, axis=1) == 0)
+        if stuck * self._pieces.shape[1] < 2 * MIN_SAMPLES or self._pieces.shape[1] < 16:
+            return None
+        return _sensor_fault(f"The signal{where} is flat for {stuck / _PIECES:.0%} of the span. Check the cable.")
+
+    def start_or_stop(self) -> Doubt | None:
+        # Medians, so that a knock near one end is not taken for a start.
+        first, last = np.sqrt(np.median(self._squares.reshape(4, -1)[[0, -1]], axis=1))
+        if self._duration_s < 0.5 or max(first, last) < _LEVEL_STEP * min(first, last):
+            return None
+        reason = f"Starting or stopping: the level went from {first:.2g} to {last:.2g} g RMS within the span."
+        return Doubt(SignalCheck("unknown", reason), "named_fault")
