@@ -1,20 +1,17 @@
 """Worker pools, local or on a Dask cluster, behind one Executor interface."""
 
 import math
-import multiprocessing
 import os
-import signal
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
-import pebble
-from threadpoolctl import threadpool_limits
-
 from monitor.errors import BadInput, Failure
+from monitor.worker import Worker
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -36,35 +33,33 @@ def usable_cores(cgroups: Path = Path("/sys/fs/cgroup"), membership: Path = Path
     return cores
 
 
-def _start_worker() -> None:
-    threadpool_limits(1)
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    threading.Thread(target=_follow_parent, daemon=True).start()
-
-
-def _follow_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
 class LocalPool(Executor):
     """Processes that are replaced when they die or overrun `timeout_s`; only their own task fails."""
 
     def __init__(self, workers: int, timeout_s: float | None = None) -> None:
-        # Forked from a server that has the imports, workers start at once and share their memory.
-        context: Any = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(["monitor.diagnosis.analysis"])
         self.workers = workers
         self._timeout_s = timeout_s
-        self._pool = pebble.ProcessPool(workers, initializer=_start_worker, context=context)
+        self._all = [Worker() for _ in range(workers)]
+        self._idle: SimpleQueue[Worker] = SimpleQueue()
+        for worker in self._all:
+            self._idle.put(worker)
+        self._threads = ThreadPoolExecutor(workers, "pool")
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-        return self._pool.schedule(fn, list(args), kwargs, self._timeout_s)  # type: ignore[arg-type]
+        return self._threads.submit(self._run, partial(fn, *args, **kwargs))
+
+    def _run(self, task: Callable[[], Result]) -> Result:
+        worker = self._idle.get()
+        try:
+            return worker.run(task, self._timeout_s)
+        finally:
+            self._idle.put(worker)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        self._pool.stop()
-        self._pool.join()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._all:
+            worker.retire()
+        self._threads.shutdown()
 
 
 class ClusterPool(Executor):

@@ -11,7 +11,7 @@ StateName = Literal["healthy", "warning", "danger", "stopped", "sensor_fault", "
 Fault = Literal["inner_race", "outer_race", "rolling_element", "cage", "unlocated"]
 AlarmKind = Literal["bearing", "vibration", "sensor"]
 Severity = Literal["warning", "danger"]
-AlarmEvent = Literal["raised", "escalated", "acknowledged", "shelved", "unshelved", "cleared"]
+AlarmEvent = Literal["raised", "escalated", "updated", "acknowledged", "shelved", "unshelved", "cleared"]
 SpeedSource = Literal["tachometer", "nameplate", "refined", "estimated"]
 
 

@@ -3,10 +3,10 @@
 import os
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperGroup
 
 from monitor.errors import BadInput, Failure
 
@@ -30,41 +30,40 @@ COMMANDS = {
     "experiment": "Run one of the two papers' experiments.",
 }
 _EXTRAS = {"torch": "train", "sklearn": "train", "amqtt": "demo"}
+_PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None, "pretty_exceptions_enable": False}
 
 
 class _LazyGroup(TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] in COMMANDS:
             module = import_module(f"monitor.cli.{args[0]}")
-            app = getattr(module, "app", None) or typer.Typer(add_completion=False, rich_markup_mode=None)
+            app = getattr(module, "app", None) or typer.Typer(**_PLAIN)
             if not app.registered_commands:
                 app.command(args[0])(module.command)
             self.commands[args[0]] = typer.main.get_command(app)
         return super().resolve_command(ctx, args)
 
 
-def _print_version(ctx: typer.Context, _: object, asked: bool) -> None:
+def _print_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
 
         print(version("bearing-monitor"))
-        ctx.exit()
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Watch rolling bearings: vibration in over MQTT, diagnoses out to InfluxDB and MQTT."""
 
 
 def main() -> None:
     # Work is spread over processes; a thread pool in each would fight them for the same cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    version = typer.core.TyperOption(
-        param_decls=["--version"], is_flag=True, is_eager=True, callback=_print_version, help="Show the version."
-    )
-    group = _LazyGroup(
-        name="bearing-monitor",
-        help="Watch rolling bearings: vibration in over MQTT, diagnoses out to InfluxDB and MQTT.",
-        commands={name: TyperCommand(name, help=summary, short_help=summary) for name, summary in COMMANDS.items()},
-        params=[version],
-        no_args_is_help=True,
-        rich_markup_mode=None,
-    )
+    group = typer.Typer(cls=_LazyGroup, callback=_root, no_args_is_help=True, **_PLAIN)
+    for name, summary in COMMANDS.items():
+        group.command(name, short_help=summary)(lambda: None)
     try:
         group(prog_name="bearing-monitor")
     except BadInput as error:

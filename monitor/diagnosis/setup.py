@@ -5,7 +5,8 @@ from pathlib import Path
 
 from monitor.bearings import Bearing
 from monitor.settings.condition import STOPPED_G
-from monitor.settings.eemd import EemdEngine
+from monitor.settings.eemd import EemdEngine, EemdSettings
+from monitor.settings.machine import MachineSettings, SensorSettings
 from monitor.shipped import MODEL_SUFFIX, MODELS
 
 
@@ -23,3 +24,17 @@ class Setup:
     eemd_engine: EemdEngine = "numba"
     general_model: Path = MODELS / f"general{MODEL_SUFFIX}"
     stopped_g: float = STOPPED_G
+
+    @classmethod
+    def of(cls, machine: MachineSettings, sensor: SensorSettings, eemd: EemdSettings) -> "Setup":
+        limits = machine.speed.range_rpm
+        return cls(
+            bearings=sensor.bearing,
+            vanes=sensor.vanes,
+            gear_teeth=sensor.gear_teeth,
+            line_hz=machine.line_hz,
+            range_rpm=(limits[0] * sensor.ratio, limits[1] * sensor.ratio) if limits else None,
+            site_model=sensor.model,
+            window_share=sensor.window_share,
+            eemd_engine=eemd.engine,
+        )

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from monitor.errors import BadInput
 from monitor.settings.base import Duration, Section, Topic, folder_of
@@ -26,6 +26,7 @@ def _topic_level(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(_topic_level)]
+Counts = Annotated[tuple[PositiveInt, ...], BeforeValidator(lambda n: n if isinstance(n, list | tuple) else [n])]
 ModelPath = Annotated[Path, AfterValidator(lambda name, info: find_model(name, folder_of(info)))]
 
 
@@ -34,8 +35,8 @@ class SensorSettings(Section):
     rate: PositiveFloat | None = None
     bearing: Bearings = ()
     ratio: PositiveFloat = 1.0  # turns of the sensor's shaft for one turn of the shaft that `speed` gives
-    vanes: tuple[PositiveInt, ...] = ()
-    gear_teeth: tuple[PositiveInt, ...] = ()
+    vanes: Counts = ()
+    gear_teeth: Counts = ()
     model: ModelPath | None = None
     window_share: float = Field(1.0, gt=0, le=1)  # of each span's windows, those that the site model sees
     mode: Literal["stream", "burst"] = "stream"

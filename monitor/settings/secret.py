@@ -1,0 +1,28 @@
+"""Secrets are named in the configuration, never written in it, and read only when they are needed."""
+
+import os
+from pathlib import Path
+
+from monitor.errors import BadInput
+
+# Where systemd looks for a credential by name; read directly when a command is run by hand.
+_CREDENTIAL_STORE = "/etc/credstore"
+
+
+def read_secret(key: str, file: Path | None, env: str | None, credential: str | None) -> str | None:
+    if credential:
+        file = Path(os.environ.get("CREDENTIALS_DIRECTORY", _CREDENTIAL_STORE), credential)
+    if file:
+        try:
+            secret = file.read_text("utf-8-sig", errors="replace").strip("\r\n")
+        except OSError as error:
+            raise BadInput(f"{key}: cannot read {file}: {error.strerror}.") from error
+    elif env:
+        if env not in os.environ:
+            raise BadInput(f"{key}_env: the environment variable that it names is not set.")
+        secret = os.environ[env]
+    else:
+        return None
+    if not secret or not secret.isprintable() or "\ufffd" in secret:
+        raise BadInput(f"{key} must be one line of UTF-8 text.")
+    return secret
