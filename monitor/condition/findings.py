@@ -127,7 +127,7 @@ def _from_growth(
         reason = f"Knocking at no bearing frequency: {_grown(level)}. Check for loose parts, rubbing and cavitation."
     else:
         reason = f"More noise with no fault lines: {_grown(level)}. Check lubrication, and on a pump cavitation."
-    return None, Finding(Concern("vibration", "warning", None, reason, level.ratio), "weak")
+    return None, Finding(Concern("vibration", "warning", None, reason, level.value), "weak")
 
 
 def _graded(

@@ -61,7 +61,8 @@ def check_signal(span: Span, stopped_g: float) -> Doubt | None:
         doubts.append(shape.offset(where) or shape.drift(where))
         if shape.rms_g >= floor_g:  # a quiet signal sits on a few converter steps, which looks clipped or stuck
             doubts.append(shape.dropout(where) or _clipping(span.samples[axis], where))
-    doubts.append(_quiet(loudest.rms_g, floor_g, rpm) or loudest.start_or_stop() or _standstill(span))
+    changing = loudest.start_or_stop() if rpm is None else _standstill(span)
+    doubts.append(changing if changing and rpm else _quiet(loudest.rms_g, floor_g, rpm) or changing)
     return min(filter(None, doubts), key=lambda doubt: doubt.yields_to != "nothing", default=None)
 
 
@@ -94,14 +95,14 @@ def _clipping(samples: NDArray[np.float32], where: str) -> Doubt | None:
     """Samples piled up on the extreme values. Two are enough on a customary full scale, where chance is no excuse."""
     piled = at_full_scale = 0
     rail_g = 0.0
-    for rail in (samples.min(), samples.max()):
-        on_rail = samples == rail
-        count = int(np.count_nonzero(on_rail))
+    low, high = samples.min(), samples.max()
+    for rail in (low, high):
+        count = int(np.count_nonzero(samples == rail))
         full_scale = bool(np.abs(abs(rail) / _FULL_SCALES_G - 1).min() < 0.001)
         if count < 5 and not full_scale:
             continue
-        rest = samples[~on_rail]
-        next_count = np.count_nonzero(rest == (rest.max() if rail > rest[0] else rest.min()))
+        inner = samples[(samples > low) & (samples < high)]
+        next_count = np.count_nonzero(inner == (inner.max(initial=low) if rail == high else inner.min(initial=high)))
         if count >= 5 * next_count + 3:
             piled += count
         elif full_scale and (count == 1 or count > next_count):
@@ -156,8 +157,8 @@ class _Shape:
         return _sensor_fault(f"The signal{where} is flat for {stuck / _PIECES:.0%} of the span. Check the cable.")
 
     def start_or_stop(self) -> Doubt | None:
-        # Medians, so that a knock near one end is not taken for a start.
-        first, last = np.sqrt(np.median(self._squares.reshape(4, -1)[[0, -1]], axis=1))
+        # The quietest moments, so that knocks or damage that comes and goes are not taken for a start.
+        first, last = np.sqrt(self._squares.reshape(4, -1)[[0, -1]].min(axis=1))
         if self._duration_s < 0.5 or max(first, last) < _LEVEL_STEP * min(first, last):
             return None
         reason = f"Starting or stopping: the level went from {first:.2g} to {last:.2g} g RMS within the span."

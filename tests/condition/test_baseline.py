@@ -1,0 +1,91 @@
+import json
+
+import numpy as np
+import pytest
+
+from monitor.condition.baseline import MAX_RANGES
+from tests.condition.readings import STOPPED, Watch, damage, reading
+
+HOUR = 3600.0
+
+
+def test_progress_is_shown_and_the_machine_is_healthy_meanwhile():
+    watch = Watch()
+    halfway = watch.send(50)
+    assert (halfway.verdict.state, halfway.baseline_progress) == ("healthy", 0.5)
+    assert "baseline_rms_g" not in halfway.references
+    assert watch.send(51).references["baseline_rms_g"] == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize(
+    "running",
+    [
+        {"check": STOPPED},
+        {"evidence": damage(probability=0.6)},
+        {"speed_variation": 0.3},
+        {"levels": {"velocity_mm_s": 9.0}},
+        {"gain": 0.15, "levels": {"tallest_line_db": 10.0}},
+    ],
+)
+def test_nothing_is_learnt_from_stopped_faulty_or_changing_running(running):
+    watch = Watch(HOUR)
+    watch.send(50, **running)
+    assert watch.condition.baseline_summary() == []
+
+
+@pytest.mark.parametrize(("step_s", "readings"), [(3.0, 10_000), (HOUR, 3000)])
+def test_the_baseline_does_not_follow_slow_growth(step_s, readings):
+    watch = Watch(step_s)
+    gains = np.geomspace(1, 10, readings)
+    first = next(gain for gain in gains if watch.send(gain=gain).concerns)
+    assert first < 4
+    assert watch.states[-1].references["baseline_envelope_g"] < 0.05 * 1.3
+
+
+def test_a_baseline_of_minutes_bears_a_change_of_load():
+    watch = Watch()
+    watch.send(110)
+    watch.send(1000, gain=2.6)
+    assert watch.story() == [()]
+
+
+def test_each_speed_has_its_own_baseline():
+    watch = Watch(HOUR)
+    watch.send(30, rpm=600.0)
+    watch.send(30, rpm=1800.0, gain=6)
+    assert watch.story() == [()]
+    slow, fast = watch.condition.baseline_summary()
+    assert slow.low_rpm < 600 < slow.high_rpm < fast.low_rpm < 1800 < fast.high_rpm
+    assert watch.send(10, rpm=600.0, gain=6).concerns
+
+
+def test_what_is_saved_stays_small_however_many_speeds_are_met():
+    watch = Watch(HOUR)
+    watch.send(30)
+    for rpm in np.geomspace(2, 50_000, 500):
+        watch.send(rpm=float(rpm))
+    assert len(watch.condition.baseline_summary()) == MAX_RANGES
+    assert len(json.dumps(watch.condition.saved())) < 12_000
+    assert watch.send().baseline_progress == 1
+
+
+def test_a_noisy_sensor_on_a_stopped_machine_is_stopped_once_running_is_known():
+    watch = Watch(HOUR)
+    watch.send(30)
+    at_rest = {"gain": 0.15, "levels": {"tallest_line_db": 10.0}}
+    assert watch.send(**at_rest).verdict.state == "stopped"
+    assert watch.send(**at_rest, speed_source="tachometer").verdict.state == "sensor_fault"
+
+
+@pytest.mark.parametrize("command", ["accept", "reset"])
+def test_a_new_duty_can_be_taken_as_normal(command):
+    watch = Watch(HOUR)
+    watch.send(48)
+    assert watch.send(10, gain=3).concerns
+    if command == "accept":
+        assert watch.condition.accept([(1500.0, reading(gain=3).levels)] * 5) == 5
+    else:
+        watch.condition.reset_baseline()
+    state = watch.send(40, gain=3)
+    assert state.verdict.state == "healthy"
+    assert state.references["baseline_rms_g"] == pytest.approx(0.3)
