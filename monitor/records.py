@@ -76,6 +76,7 @@ class Span:
     speed: Speed | None = None
     source: str = ""  # the file it came from
     notes: tuple[str, ...] = ()  # what the reader should know, such as a dead tachometer
+    calibrated: bool = True  # false for counts or volts with no scale: levels compare with each other, not with limits
 
     @property
     def duration_s(self) -> float:

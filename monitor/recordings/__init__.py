@@ -1,1 +1,1 @@
-"""Files, manifests and the simulator."""
+"""Recordings on disk: file readers, manifests and the simulator."""

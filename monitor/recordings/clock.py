@@ -1,0 +1,95 @@
+"""A time column, read for the sample rate, the start and the gaps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.errors import BadInput
+from monitor.recordings.channels import is_named_time, unit_of
+from monitor.recordings.contents import CHUNK_SAMPLES, Channel
+from monitor.recordings.facts import EARLIEST_UNIX_S, LATEST_UNIX_S, neat_rate
+from monitor.recordings.units import SECONDS_PER_UNIT
+
+_DAY_S = 86400
+# A step without a unit is read in the largest unit that gives a waveform's rate. Between these two it could as well
+# be a slow logger in that unit as a fast one in the next.
+_SLOWEST_HZ, _SURE_HZ = 10, 100
+
+
+@dataclass(frozen=True)
+class Clock:
+    rates: dict[str, float]  # by the unit that the column may be in: none for a counter, two when in doubt
+    guessed: bool  # the unit comes from the size of the step alone
+    time: float | None
+    gaps: tuple[tuple[int, float], ...]  # the sample after each gap, and the sample periods lost in it
+
+
+def unix_unit(stamp: float) -> str | None:
+    """The unit in which a number is a date."""
+    return next(
+        (unit for unit, size in SECONDS_PER_UNIT.items() if EARLIEST_UNIX_S < stamp * size < LATEST_UNIX_S), None
+    )
+
+
+def read_clock(channel: Channel) -> Clock:
+    samples = elapsed = roughness = 0.0
+    jumps: list[tuple[int, int, float]] = []
+    for ends, counts, steps in _ticks(channel):
+        excess = steps - counts * _period(counts, steps)
+        # Rounded and jittery stamps stray often and a gap is rare. A repeated stamp may also be a whole period late.
+        limit = max(
+            (0.5 if np.median(counts) == 1 else 1.5) * abs(_period(counts, steps)),
+            4 * np.percentile(excess, 90, method="lower"),
+        )
+        if (backwards := np.flatnonzero((steps < 0) & ((excess < -limit) | (np.median(steps) < 0)))).size:
+            raise BadInput(
+                f"its time runs backwards at sample {ends[backwards[0]] + 1}. Sort the rows by time, or split the file there."
+            )
+        gap = excess > limit
+        jumps += zip(ends[gap].tolist(), counts[gap].tolist(), steps[gap].tolist(), strict=True)
+        samples, elapsed = samples + counts[~gap].sum(), elapsed + steps[~gap].sum()
+        roughness = max(roughness, np.percentile(np.abs(excess[~gap]), 99))
+    if elapsed <= 0:
+        return Clock({}, False, None, ())
+    period = float(elapsed / samples)
+    first, named = float(channel.head[0]), is_named_time(channel)
+    stated = unit_of(channel) if unit_of(channel) in SECONDS_PER_UNIT else None
+    dated = unix_unit(first) if named or period != 1 else None
+    units = [unit] if (unit := stated or dated) else [] if period == 1 else _likely_units(period)
+    tolerance = min(float(roughness * (len(jumps) + 1) ** 0.5 / elapsed), 1e-3) + 1e-9
+    return Clock(
+        rates={unit: neat_rate(1 / (period * SECONDS_PER_UNIT[unit]), tolerance) for unit in units},
+        guessed=not unit,
+        time=first * SECONDS_PER_UNIT[dated] if dated and dated == unit else None,
+        gaps=tuple((end, step / period - count) for end, count, step in jumps),
+    )
+
+
+def _ticks(channel: Channel) -> Iterator[tuple[NDArray, NDArray, NDArray]]:
+    """Wherever the stamp changes: the sample, and the samples and the time since the change before."""
+    last_index, last_stamp = np.empty(0, int), np.empty(0)
+    for start in range(0, channel.length, CHUNK_SAMPLES):
+        stamps = channel.read(start, start + CHUNK_SAMPLES)
+        known = np.flatnonzero(np.isfinite(stamps))
+        indices, stamps = np.append(last_index, known + start), np.append(last_stamp, stamps[known])
+        changed = np.diff(stamps, prepend=np.nan) != 0
+        if not last_index.size and changed.sum() > 2 and not changed[1]:
+            changed[0] = False  # a coarse clock was part of the way through its first tick
+        indices, stamps = indices[changed], stamps[changed]
+        last_index, last_stamp = indices[-1:], stamps[-1:]
+        if len(indices) > 1:
+            steps = np.diff(stamps)
+            steps[(steps < 60 - _DAY_S) & (steps > -_DAY_S) & (unit_of(channel) == "s")] += _DAY_S  # midnight
+            yield indices[1:], np.diff(indices), steps
+
+
+def _period(counts: NDArray, steps: NDArray) -> float:
+    usual = np.abs(steps) <= 1.4 * np.percentile(np.abs(steps), 90, method="lower")
+    return float(steps[usual].sum() / counts[usual].sum())
+
+
+def _likely_units(period: float) -> list[str]:
+    units = [unit for unit, size in SECONDS_PER_UNIT.items() if 1 / (period * size) >= _SLOWEST_HZ]
+    return units[: 1 if units and 1 / (period * SECONDS_PER_UNIT[units[0]]) >= _SURE_HZ * 0.999 else 2]

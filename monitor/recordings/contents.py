@@ -1,0 +1,76 @@
+"""What a file holds, whatever its format, before anything is chosen from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.errors import BadInput
+from monitor.records import Speed
+
+MAX_CHANNELS = 256
+MAX_LOADED_BYTES = 2 * 2**30  # for the formats that can only be loaded whole
+CHUNK_SAMPLES = 2**18
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """A column of numbers that is read in pieces. A missing value is NaN."""
+
+    name: str  # empty where the file gives none
+    length: int
+    source: Callable[[int, int], NDArray]
+    unit: str = ""
+    rate: float | None = None
+    time: float | None = None
+    snapshot_length: int | None = None  # set when it is separate snapshots, end to end
+
+    @classmethod
+    def of(
+        cls, name: str, values: NDArray, unit: str = "", rate: float | None = None, time: float | None = None
+    ) -> "Channel":
+        return cls(name, len(values), lambda start, stop: values[start:stop], unit, rate, time)
+
+    def read(self, start: int, stop: int) -> NDArray[np.float64]:
+        return np.array(self.source(start, min(stop, self.length)), dtype=np.float64)
+
+    @cached_property
+    def head(self) -> NDArray[np.float64]:
+        """Enough of its first values to tell what it is."""
+        values = self.read(0, 2**16)
+        return values[np.isfinite(values)]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a file says of all its channels."""
+
+    rate: float | None = None
+    time: float | None = None
+    unit: str = ""
+    speed: Speed | None = None
+
+
+@dataclass(frozen=True)
+class Contents:
+    channels: tuple[Channel, ...]
+    facts: Facts = Facts()
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_channel_count(len(self.channels))
+
+
+def check_channel_count(count: int) -> None:
+    if count > MAX_CHANNELS:
+        raise BadInput(f"it has {count} channels, and the limit is {MAX_CHANNELS}. Save one sample in each row.")
+
+
+def check_loaded_size(size_bytes: int) -> None:
+    if size_bytes > MAX_LOADED_BYTES:
+        raise BadInput(
+            f"its format has to be loaded whole, and {size_bytes / 2**30:.1f} GiB is past the limit of "
+            f"{MAX_LOADED_BYTES >> 30} GiB. Save it as WAV, NPY, TDMS or MAT v7.3, which are read in pieces."
+        )

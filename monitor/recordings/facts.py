@@ -1,0 +1,78 @@
+"""Rate, speed, unit and start time, from the names that instruments and scripts give them."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from monitor.errors import BadInput
+from monitor.recordings.contents import Facts
+from monitor.records import Speed
+from monitor.tables import key_of, parse_number
+
+# The plain `rate` comes last: in MFPT's files it is the shaft's, beside the sample rate `sr`.
+_RATE_NAMES = (r".*sampl(e|ing)_?(rate|freq|frequency)(_.*)?", r"(fs|sr)(_k?hz)?", r"rate(_k?hz)?")
+_RPM_NAME = r".*rpm"
+_UNIT_NAME = r"(y_axis_|y_|engineering_)?units?(_label)?"
+_TIME_NAME = r"(data_)?((start|acquisition|recording|recorded)_?)?(time|timestamp|date|date_?time|t0|start)"
+_YEAR_FIRST = re.compile(
+    r"(?<!\d)((?:19|20)\d\d)\D?(\d\d)\D?(\d\d)"
+    r"(?:\D{0,4}?(\d\d)\D?(\d\d)(?:\D?(\d\d)(\.\d{1,9})?)?(?: ?(Z|[+-]\d\d:\d\d|\+\d{4}))?)?(?!\d)"
+)
+EARLIEST_UNIX_S, LATEST_UNIX_S = 5e8, 5e9  # a number between these is a date, not a duration
+
+
+def time_in(text: str) -> float | None:
+    """The Unix time of a year-first date anywhere in a text; UTC unless it names a zone."""
+    for match in _YEAR_FIRST.finditer(text):
+        year, month, day, hour, minute, second, fraction, zone = match.groups("")
+        with suppress(ValueError):
+            stamp = f"{year}-{month}-{day}T{hour or '00'}:{minute or '00'}:{second or '00'}{fraction}{zone}"
+            moment = datetime.fromisoformat(stamp)
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return None
+
+
+def facts_from(values: Mapping[str, str | float]) -> Facts:
+    """From a file's single values by name. Of a struct's field, the last part of the name counts."""
+    named = {key_of(name.rpartition(".")[2]): value for name, value in values.items()}
+
+    def matching(pattern: str) -> list[tuple[str, str | float]]:
+        return [(name, value) for name, value in named.items() if re.fullmatch(pattern, name)]
+
+    rates = [rate for pattern in _RATE_NAMES for item in matching(pattern) if (rate := _quantity(*item))]
+    rpms = {rpm for item in matching(_RPM_NAME) if (rpm := _quantity(*item))}
+    if {"sr", "rate"} <= named.keys() and (shaft_hz := _quantity("rate", named["rate"])) and shaft_hz < rates[0] / 10:
+        rpms = rpms or {60 * shaft_hz}
+    times = [time for _, value in matching(_TIME_NAME) if (time := _moment(value))]
+    units = [value.strip("()[] ") for _, value in matching(_UNIT_NAME) if isinstance(value, str)]
+    return Facts(
+        rate=rates[0] if rates else None,
+        time=times[0] if times else None,
+        unit=units[0] if units else "",
+        speed=Speed.constant(rpms.pop()) if len(rpms) == 1 else None,
+    )
+
+
+def _quantity(name: str, value: str | float) -> float | None:
+    kilo = name.endswith("khz")
+    if isinstance(value, str):
+        match = re.fullmatch(r"\s*([\d.,' ]+(?:e[+-]?\d+)?)\s*(k?)(hz|s/s|sps|samples/s|rpm)?\s*", value.lower())
+        kilo = kilo or bool(match and match[2])
+        try:
+            value = parse_number(match[1] if match else "", grouped=not kilo and "rpm" not in name)
+        except BadInput:
+            return None
+    return value * (1000 if kilo else 1) if 0 < value < float("inf") else None
+
+
+def _moment(value: str | float) -> float | None:
+    if isinstance(value, str):
+        return time_in(value)
+    return value if EARLIEST_UNIX_S < value < LATEST_UNIX_S else None
+
+
+def neat_rate(rate: float, tolerance: float) -> float:
+    """The roundest rate within a relative `tolerance`: printed time steps give 25600.24 Hz for 25600."""
+    candidates = (float(f"{rate:.{digits}g}") for digits in range(1, 18))
+    return next(neat for neat in candidates if abs(neat - rate) <= tolerance * rate)

@@ -1,0 +1,27 @@
+"""The recordings in a folder."""
+
+from pathlib import Path
+
+from natsort import natsorted, ns
+
+from monitor.recordings.facts import time_in
+from monitor.recordings.formats import SUFFIXES
+
+
+def in_name_order(paths: list[Path]) -> list[Path]:
+    """Natural order: `run2` comes before `run10`."""
+    return natsorted(paths, key=str, alg=ns.PATH | ns.IGNORECASE)
+
+
+def recordings_in(folder: Path) -> list[Path]:
+    """At any depth: the files with a format's suffix, and those named by their time alone, as IMS's are."""
+    return in_name_order(
+        [
+            path
+            for path in folder.rglob("*")
+            if path.is_file()
+            and not any(part.startswith((".", "__", "~$")) for part in path.relative_to(folder).parts)
+            and path.stem.lower() != "readme"
+            and (path.suffix.lower() in SUFFIXES or (not path.suffix[1:2].isalpha() and time_in(path.name)))
+        ]
+    )

@@ -1,0 +1,34 @@
+"""File formats. Each is a module here with `read(path, options) -> Contents`, imported when a file needs it."""
+
+from importlib import import_module
+from pathlib import Path
+
+from monitor.errors import BadInput
+from monitor.recordings.contents import Contents
+from monitor.recordings.options import ReadOptions
+
+FORMATS = {
+    "text": (".csv", ".tsv", ".txt", ".dat", ".asc"),
+    "wav": (".wav", ".flac"),
+    "mat": (".mat",),
+    "numpy": (".npy", ".npz"),
+    "tdms": (".tdms",),
+    "uff": (".uff", ".unv", ".uff58"),
+}
+SUFFIXES = {suffix: name for name, suffixes in FORMATS.items() for suffix in suffixes}
+
+
+def read_contents(path: Path, options: ReadOptions) -> Contents:
+    """A file with a suffix that no format claims is taken for text."""
+    if not path.is_file():
+        raise BadInput("there is no such file.")
+    if not path.stat().st_size:
+        raise BadInput("the file is empty.")
+    name = SUFFIXES.get(path.suffix.lower(), "text")
+    module = import_module(f"{__name__}.{name}")
+    try:
+        return module.read(path, options)
+    except BadInput:
+        raise
+    except Exception as error:  # each library has its own ways to fail on a damaged file
+        raise BadInput(f"it cannot be read as a {name} file: {error}") from error

@@ -1,0 +1,56 @@
+"""MATLAB files up to v7.3. A struct's fields are named like `bearing.gs`, a cell's like `runs{2}`."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.io import loadmat
+from scipy.io.matlab import mat_struct, matfile_version
+
+from monitor.errors import BadInput
+from monitor.recordings.contents import Contents, check_loaded_size
+from monitor.recordings.options import ReadOptions
+from monitor.recordings.variables import Variable, contents_of
+
+MAX_NESTING = 32
+_HDF5_VERSION = 2
+
+
+def read(path: Path, options: ReadOptions) -> Contents:
+    if matfile_version(path)[0] == _HDF5_VERSION:
+        import h5py
+
+        return contents_of(dict(_datasets(h5py.File(path))), options)
+    check_loaded_size(path.stat().st_size)
+    loaded = loadmat(path, simplify_cells=True)
+    return contents_of(dict(_leaves("", {name: loaded[name] for name in loaded if not name.startswith("__")})), options)
+
+
+def _leaves(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Variable]]:
+    if depth > MAX_NESTING:
+        raise BadInput(f"its structs are nested deeper than the limit of {MAX_NESTING}.")
+    if isinstance(value, mat_struct):
+        value = {field: getattr(value, field) for field in value._fieldnames}
+    if isinstance(value, Mapping):
+        for field, item in value.items():
+            yield from _leaves(f"{name}.{field}" if name else field, item, depth + 1)
+    elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object):
+        for number, item in enumerate(value if isinstance(value, list) else value.flat, 1):
+            yield from _leaves(f"{name}{{{number}}}", item, depth + 1)
+    else:
+        yield name, Variable(np.asarray(value))
+
+
+def _datasets(file: Any) -> list[tuple[str, Variable]]:
+    found: list[tuple[str, Variable]] = []
+
+    def visit(name: str, item: Any) -> None:
+        if name.startswith("#") or not hasattr(item, "dtype") or item.attrs.get("MATLAB_empty"):
+            return
+        if item.attrs.get("MATLAB_class") == b"char":
+            item = np.asarray(item[...].astype("<u2").tobytes().decode("utf-16-le"))
+        found.append((name.replace("/", "."), Variable(item, transposed=True)))
+
+    file.visititems(visit)
+    return found

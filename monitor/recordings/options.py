@@ -1,0 +1,33 @@
+"""What a user tells the reader because a file leaves it unsaid."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from monitor.errors import BadInput
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each wins over what the file says, but for the fallbacks, which only fill in for it."""
+
+    rate: float | None = None
+    rpm: float | None = None
+    channels: tuple[str, ...] = ()  # names, or column numbers from 1
+    unit: str | None = None
+    scale: float | None = None  # `unit` (by default g) for one count or volt
+    tach: str | None = None  # a channel or a file
+    pulses_per_turn: float | None = None
+    tach_ratio: float = 1.0  # turns of the sensor's shaft for one turn of the tachometer's
+    snapshots: Literal["rows", "columns"] | None = None  # a matrix holds one snapshot in each of these
+    fallback_rate: float | None = None
+    fallback_rpm: float | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("rate", "scale", "pulses_per_turn", "tach_ratio"):
+            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
+                raise BadInput(f"--{name.replace('_', '-')} is {value:g}, but must be above 0.")
+        if self.rpm is not None and not 0 <= self.rpm < math.inf:
+            raise BadInput(f"--rpm is {self.rpm:g}, but must be 0 or more.")
+        if self.snapshots not in (None, "rows", "columns"):
+            raise BadInput(f'--snapshots is "{self.snapshots}", but must be rows or columns.')

@@ -1,0 +1,133 @@
+"""When a recording's samples were taken: its rate, its start, and the stretches without a gap."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from monitor.errors import BadInput
+from monitor.recordings.channels import find_clock, is_named_time, title_of, unit_of
+from monitor.recordings.clock import Clock, read_clock, unix_unit
+from monitor.recordings.contents import CHUNK_SAMPLES, Channel, Contents
+from monitor.recordings.options import ReadOptions
+from monitor.recordings.units import SECONDS_PER_UNIT
+
+MIN_RATE_HZ, MAX_RATE_HZ = 10, 10_000_000
+MAX_GAPS = 100_000
+_SAME_RATE = 0.01
+_MATLAB_DAY_OF_1970 = 719529
+
+
+class Stretch(NamedTuple):
+    start: int
+    stop: int
+    offset_s: float  # from the recording's first sample
+
+
+@dataclass(frozen=True, eq=False)
+class Timing:
+    rate: float
+    time: float | None
+    stretches: tuple[Stretch, ...]
+    spaced: bool  # false for snapshots that have no times, which lie end to end
+    notes: tuple[str, ...]
+    origin_s: float  # what the time column reads at the first sample
+    snapshot_offsets_s: np.ndarray
+
+
+def read_timing(contents: Contents, axes: Sequence[Channel], options: ReadOptions, tach: Channel | None) -> Timing:
+    length, size = min(axis.length for axis in axes), axes[0].snapshot_length
+    others = [channel for channel in contents.channels if channel not in axes and channel is not tach]
+    column = find_clock(others, size or length)
+    clock = read_clock(column) if column else Clock({}, False, None, ())
+    title = title_of(column, contents.channels) if column else ""
+    rate, notes = _rate(axes[0].rate or contents.facts.rate, clock, title, options)
+    time = clock.time or axes[0].time or contents.facts.time
+    spaced = True
+    if size:
+        starts = np.arange(0, length, size)
+        stamps = _snapshot_times(others, len(starts))
+        spaced = stamps is not None
+        offsets_s = starts / rate if stamps is None else stamps - stamps[0]
+        time = float(stamps[0]) if stamps is not None and unix_unit(stamps[0]) else time
+    else:
+        starts = np.array([0, *(index for index, _ in clock.gaps)])
+        offsets_s = (starts + np.cumsum([0, *(lost for _, lost in clock.gaps)])) / rate
+    stretches = _split_at_missing(axes, length, starts, offsets_s, rate)
+    if not stretches:
+        raise BadInput("it holds no vibration samples.")
+    if (gaps := len(stretches) - (len(starts) if size else 1)) > 0:
+        first = next(
+            a
+            for a, b in pairwise([*stretches, stretches[0]])
+            if not size or a.stop % size or b.start % size or b.start > a.stop
+        )
+        notes.append(
+            f"Samples are missing in {gaps} place{'s' * (gaps > 1)}, first after sample {first.stop}; nothing is joined across a gap."
+        )
+    origin_s = float(column.head[0]) * SECONDS_PER_UNIT[next(iter(clock.rates))] if column and clock.rates else 0.0
+    return Timing(rate, time, stretches, spaced, tuple(notes), origin_s, offsets_s if size else np.empty(0))
+
+
+def _rate(stated: float | None, clock: Clock, title: str, options: ReadOptions) -> tuple[float, list[str]]:
+    def same(a: float, b: float) -> bool:
+        return abs(a / b - 1) <= _SAME_RATE
+
+    notes = []
+    measured = list(clock.rates.values())
+    choices = " or ".join(f"{rate:g} Hz if it is in {unit}" for unit, rate in clock.rates.items())
+    sure = None if clock.guessed or not measured else measured[0]
+    if rate := options.rate:
+        if (own := stated or sure) and not same(own, rate):
+            notes.append(f"The rate is taken as {rate:g} Hz, although the file says {own:g} Hz.")
+    elif rate := stated:
+        if sure and not same(sure, rate):
+            raise BadInput(f"it states {rate:g} Hz, but {title} gives {sure:g} Hz. Say which is right with --rate.")
+    elif len(measured) == 1:
+        rate = measured[0]
+        if clock.guessed and "s" not in clock.rates:
+            notes.append(
+                f"The time in {title} has no unit. It is read as {next(iter(clock.rates))}, which gives {rate:g} Hz."
+            )
+    elif not (rate := options.fallback_rate):
+        cause = (
+            f"the time in {title} has no unit: the rate is {choices}" if measured else "it does not say its sample rate"
+        )
+        raise BadInput(f"{cause}. Give it in Hz with --rate.")
+    if not MIN_RATE_HZ <= rate <= MAX_RATE_HZ:
+        raise BadInput(
+            f"a rate of {rate:g} Hz is outside the limits of {MIN_RATE_HZ} to {MAX_RATE_HZ} Hz for a waveform."
+        )
+    return float(rate), notes
+
+
+def _snapshot_times(channels: Sequence[Channel], count: int) -> np.ndarray | None:
+    channel = next((c for c in channels if c.length == count and is_named_time(c)), None)
+    if channel is None:
+        return None
+    stamps = channel.read(0, count)
+    if not (np.diff(stamps) > 0).all():
+        raise BadInput(f"the snapshots' times in {channel.name} do not all increase. Sort the snapshots by time.")
+    if not unit_of(channel) and 0 < stamps[0] - _MATLAB_DAY_OF_1970 < 50_000:
+        return (stamps - _MATLAB_DAY_OF_1970) * 86400
+    unit = unit_of(channel) if unit_of(channel) in SECONDS_PER_UNIT else unix_unit(stamps[0])
+    return stamps * SECONDS_PER_UNIT[unit] if unit else None
+
+
+def _split_at_missing(
+    axes: Sequence[Channel], length: int, starts: np.ndarray, offsets_s: np.ndarray, rate: float
+) -> tuple[Stretch, ...]:
+    edges: list[int] = []  # where the samples begin and end, in turn
+    for start in range(0, length, CHUNK_SAMPLES):
+        stop = min(start + CHUNK_SAMPLES, length)
+        present = np.all([np.abs(axis.read(start, stop)) < np.finfo(np.float32).max for axis in axes], axis=0)
+        edges += (start + np.flatnonzero(np.diff(present, prepend=bool(len(edges) % 2)))).tolist()
+        if len(edges) // 2 + (0 if axes[0].snapshot_length else len(starts)) > MAX_GAPS:
+            raise BadInput(f"its samples have more than {MAX_GAPS} gaps, so they are no waveform.")
+    cuts = np.union1d([*edges, length], starts[starts < length]).astype(int)
+    inside = np.searchsorted(edges, cuts[:-1], side="right") % 2 == 1
+    first, last = cuts[:-1][inside], cuts[1:][inside]
+    run = np.searchsorted(starts, first, side="right") - 1
+    return tuple(map(Stretch, first.tolist(), last.tolist(), (offsets_s[run] + (first - starts[run]) / rate).tolist()))

@@ -1,0 +1,119 @@
+"""Small tables with named columns, as spreadsheets save them and people type them."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from monitor.errors import BadInput
+
+MAX_TABLE_BYTES = 64 * 2**20
+SEPARATORS = "\t;|,"
+_MAX_TITLE_ROWS = 100
+# A spreadsheet runs a cell that starts with one of these; an apostrophe in front keeps it text.
+_FORMULA_START = r"'*[=+\-@]"
+
+
+def encoding_of(content: bytes) -> str:
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False)
+    return getattr(match.best(), "encoding", "utf_8").replace("utf_8", "utf_8_sig")
+
+
+def key_of(text: str) -> str:
+    """A name without its letter case, spacing and punctuation: `Inner Race` is `inner_race`."""
+    return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
+
+
+def parse_number(text: str, *, grouped: bool | None = None) -> float:
+    """A number with a decimal point or comma. `grouped` says that `1,797` can only mean thousands, or cannot."""
+    plain = re.sub(r"[\s'’]", "", text).replace("−", "-")  # noqa: RUF001
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", plain):
+        if grouped:
+            plain = re.sub("[.,]", "", plain)
+        elif grouped is None and "," in plain:
+            raise BadInput(
+                f'"{text}" could be {plain.replace(",", "")} or {plain.replace(",", ".")}. Write one of those.'
+            )
+    elif thousands := re.fullmatch(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", plain):
+        plain = plain.replace(thousands[1], "")
+    try:
+        number = float(plain.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise BadInput(f'"{text}" is not a number.')
+    return number
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: Mapping[str, str]  # by `key_of` the column's name; every column is there, if only as ""
+
+    def number(self, column: str, *, grouped: bool | None = None) -> float | None:
+        try:
+            return parse_number(self.cells[column], grouped=grouped) if self.cells.get(column) else None
+        except BadInput as error:
+            raise BadInput(f"{column}: {error}") from None
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+    separator: str
+
+
+def read_table(path: Path, key_columns: Collection[str]) -> Table:
+    """The rows under the first line that names one of `key_columns`; titles, comments and blank rows are left out."""
+    if not path.is_file():
+        raise BadInput(f"{path}: there is no such file.")
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise BadInput(f"{path}: a table may have at most {MAX_TABLE_BYTES >> 20} MiB.")
+    content = path.read_bytes()
+    lines = io.StringIO(content.decode(encoding_of(content), "replace"), newline=None).readlines()
+    try:
+        first, separator = _find_header(lines, key_columns)
+    except (csv.Error, LookupError):
+        wanted = " or ".join(f'"{name}"' for name in key_columns)
+        raise BadInput(f"{path}: no line names a column {wanted}. Save it as CSV with a header row.") from None
+    reader = csv.reader(lines[first:], delimiter=separator, skipinitialspace=True, strict=False)
+    columns = tuple(map(key_of, next(reader)))
+    rows = []
+    try:
+        if twice := sorted({name for name in columns if name and columns.count(name) > 1}):
+            raise BadInput(f'two columns are named "{twice[0]}".')
+        for raw in reader:
+            cells = [re.sub(f"^'(?={_FORMULA_START})", "", cell.strip()) for cell in raw]
+            if not any(cells) or cells[0].startswith("# ") or tuple(map(key_of, cells)) == columns:
+                continue
+            if any(cells[len(columns) :]):
+                raise BadInput(
+                    f'this row has more cells than the header. Put a cell that holds "{separator}" in quotes.'
+                )
+            cells += [""] * len(columns)
+            rows.append(
+                Row(first + reader.line_num, {name: cell for name, cell in zip(columns, cells, strict=False) if name})
+            )
+    except (csv.Error, BadInput) as error:
+        raise BadInput(f"{path}:{first + reader.line_num}: {error}") from None
+    return Table(columns, tuple(rows), separator)
+
+
+def _find_header(lines: Sequence[str], key_columns: Collection[str]) -> tuple[int, str]:
+    for number, line in enumerate(lines[:_MAX_TITLE_ROWS]):
+        for separator in sorted(SEPARATORS[::-1], key=line.count, reverse=True):
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            if any(key_of(cell) in key_columns for cell in cells):
+                return number, separator
+    raise LookupError
+
+
+def as_text_cell(text: str) -> str:
+    """A cell that no spreadsheet takes for a formula, and that `read_table` reads back as it was."""
+    return f"'{text}" if re.match(_FORMULA_START, text.strip()) else text
