@@ -3,10 +3,10 @@
 Angles are in turns since the first sample. All functions work along the last axis.
 """
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from monitor.dsp.jit import jit
 from monitor.records import Speed
 
 _LOBES = 8  # of the sinc, each side: flat to 0.75 of the lower Nyquist frequency, 60 dB down from 1.25
@@ -49,7 +49,7 @@ def read_at(samples: NDArray, positions: NDArray[np.float64]) -> NDArray[np.floa
     return _windowed_sinc(rows, positions, strides, _KERNEL).reshape(*samples.shape[:-1], len(positions))
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True)
+@jit(fastmath=True)
 def _windowed_sinc(rows: NDArray, positions: NDArray, strides: NDArray, kernel: NDArray) -> NDArray:
     n = rows.shape[1]
     out = np.zeros((rows.shape[0], len(positions)), np.float32)
