@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from monitor.errors import BadInput
 from monitor.settings.eemd import EemdEngine
 
-MAX_SAMPLES = 2**24  # float32 counts samples exactly up to here.
+MAX_SAMPLES = 2**23  # float32 counts samples exactly up to twice this, which mirrored ends need.
 MAX_MAGNITUDE = 1e300  # An IMF can swing wider than its signal, and must still fit a float64.
-MAX_IMFS = 64  # Each IMF is about an octave, so the longest signal has some 24.
+MAX_IMFS = 64  # Each IMF is about an octave, so the longest signal has some 23.
 MAX_NOISE = 1000
 
 _ENGINES = {"numba": "monitor.dsp.eemd_sifting", "pyemd": "monitor.dsp.eemd_pyemd"}
