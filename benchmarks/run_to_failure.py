@@ -28,7 +28,9 @@ def _span(time: float, rate: float, milli_g: np.ndarray, rpm: float) -> Span:
 
 def ims_spans(data: Path, names: Sequence[str]) -> list[Span]:
     files = [np.load(data / "ims" / f"{name}.npz") for name in names]
-    return [_span(t, 20480.0, x, 2000) for file in files for t, x in zip(file["time"], file["milli_g"], strict=True)]
+    times = np.concatenate([file["time"] for file in files]).astype("datetime64[s]").astype(float)
+    snapshots = np.concatenate([file["milli_g"] for file in files])
+    return [_span(time, 20480.0, milli_g, 2000) for time, milli_g in zip(times, snapshots, strict=True)]
 
 
 def femto_spans(data: Path) -> list[Span]:

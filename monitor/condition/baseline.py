@@ -11,6 +11,7 @@ READY_READINGS = 20
 READY_S = 300.0
 MAX_RANGES = 24
 _RANGE_RATIO = 1.15  # vibration grows with up to the square of the speed: 2.4 dB across a range
+_SAME_RATE = 0.1
 _SPREADS = 4.0
 _MAX_EXTRA_MARGIN_DB = 3.5  # the most that scatter, or youth, may add to the warning margin
 _MAX_RISE_DB = 2.0  # the most that further learning may raise a baseline once it is in use
@@ -45,6 +46,7 @@ class RangeSummary:
     progress: float  # towards being in use, 0 to 1
     fixed: bool  # it has stopped learning
     levels: Mapping[str, float]
+    rate: float
 
 
 @dataclass
@@ -90,10 +92,17 @@ class Baseline:
         self._margin_db = decibels(settings.growth_warning)
         # Ranges are laid out around the first speed seen, so that a fixed-speed machine never sits on an edge.
         self._centre_rpm: float | None = saved["centre_rpm"] if saved else None
+        self._rates: list[float] = saved["rates"] if saved else []  # the latest first
         self._ranges = {key: SpeedRange(**fields) for key, fields in saved["ranges"].items()} if saved else {}
 
     def saved(self) -> dict[str, Any]:
-        return {"centre_rpm": self._centre_rpm, "ranges": {key: dict(vars(at)) for key, at in self._ranges.items()}}
+        ranges = {key: dict(vars(at)) for key, at in self._ranges.items()}
+        return {"centre_rpm": self._centre_rpm, "rates": self._rates, "ranges": ranges}
+
+    def sampled_at(self, rate: float) -> None:
+        """Levels depend on the bandwidth, so each sample rate has baselines of its own."""
+        known = next((other for other in self._rates if abs(other / rate - 1) < _SAME_RATE), rate)
+        self._rates = [known, *(other for other in self._rates if other != known)][:MAX_RANGES]
 
     def progress(self, rpm: float | None) -> float:
         at = self._ranges.get(self._key(rpm))
@@ -138,16 +147,21 @@ class Baseline:
     def summary(self) -> list[RangeSummary]:
         rows = []
         for key, at in self._ranges.items():
-            low = self._centre_rpm * _RANGE_RATIO ** (int(key) - 0.5) if key and self._centre_rpm else None
+            step, rate = key.split("@")
+            low = self._centre_rpm * _RANGE_RATIO ** (int(step) - 0.5) if step and self._centre_rpm else None
             high = low * _RANGE_RATIO if low else None
-            rows.append(RangeSummary(low, high, at.readings, at.progress, self._is_fixed(at), at.normal()))
+            rows.append(RangeSummary(low, high, at.readings, at.progress, self._is_fixed(at), at.normal(), float(rate)))
         return sorted(rows, key=lambda row: row.low_rpm or 0.0)
+
+    def forget(self) -> None:
+        self._centre_rpm, self._ranges = None, {}
 
     def _is_fixed(self, at: SpeedRange) -> bool:
         return at.accepted or (at.progress == 1 and at.watched_s >= self._period_s)
 
     def _key(self, rpm: float | None) -> str:
-        return str(round(math.log(rpm / (self._centre_rpm or rpm), _RANGE_RATIO))) if rpm else ""
+        step = round(math.log(rpm / (self._centre_rpm or rpm), _RANGE_RATIO)) if rpm else ""
+        return f"{step}@{self._rates[0] if self._rates else 0:.0f}"
 
     def _range_for(self, rpm: float | None) -> SpeedRange:
         self._centre_rpm = self._centre_rpm or rpm

@@ -17,9 +17,15 @@ CLEAN_PROBABILITY = 0.3
 HYSTERESIS_DB = 2.0
 _VELOCITY_HYSTERESIS = 0.9
 _SMOOTH_MM_S = 1.4  # ISO 20816-3's strictest zone A: growth that stays under it harms nothing
+_WIDE_RATE = 5000.0  # below this a sensor feels the structure and the process more than the bearing
 _IMPULSIVE = 1.5  # kurtosis, times its baseline
 
-_LABELS = {"envelope_g": "envelope level", "floor_g": "high-frequency floor", "rms_g": "acceleration RMS"}
+_HIGH = {
+    "envelope_g": "the envelope level",
+    "floor_g": "the high-frequency floor",
+    **{f"floor{band}_g": f"band {band} of the high-frequency floor" for band in (1, 2, 3, 4)},
+}
+_IMFS = {f"imf{mode}_g": f"IMF {mode}" for mode in (1, 2, 3, 4)}
 
 
 @dataclass(frozen=True)
@@ -43,21 +49,24 @@ def find(
     reading: Reading, growth: Mapping[str, Growth], settings: ConditionSettings, onset_g: float | None, damaged: bool
 ) -> Findings:
     """`damaged` says that a bearing concern stands, and `onset_g` is the envelope level at which it began."""
-    broadband = _broadband_growth(growth)
-    excess_db = broadband.excess_db if broadband else -HYSTERESIS_DB
+    evidence = reading.evidence
+    assessed = bool(evidence and evidence.assessed)
+    high = _most_grown(growth, _HIGH)
+    # Neighbouring IMFs trade energy from span to span, so it takes two of them.
+    grown = max(high + _most_grown(growth, _IMFS, rank=2), key=_excess, default=None)
     velocity = _velocity(reading, growth, settings)
     bearing = _from_models(reading)
-    noise = None
-    if broadband and excess_db > 0 and not bearing:
-        bearing, noise = _from_growth(reading, broadband, growth, damaged)
+    # Growth is put down to the bearing only if it is known to be damaged, or the general model could not look.
+    if not bearing and high and high[0].excess_db > 0 and (damaged or (not assessed and reading.rate >= _WIDE_RATE)):
+        bearing = _unlocated(reading, high[0])
+    noise = _noise(grown, growth) if grown and grown.excess_db > 0 and not (bearing or damaged) else None
     if bearing:
         bearing = _graded(bearing, reading, growth, settings, onset_g)
         if velocity and not _is_shaft_driven(reading):  # the damage itself shakes the machine: one problem
             bearing, velocity = _with_velocity(bearing, velocity, reading, settings), None
 
-    evidence = reading.evidence
-    looks_sound = evidence.probability < CLEAN_PROBABILITY if evidence and evidence.assessed else bool(growth)
-    calm = excess_db <= -HYSTERESIS_DB
+    looks_sound = evidence.probability < CLEAN_PROBABILITY if evidence and assessed else bool(growth)
+    calm = not grown or grown.excess_db <= -HYSTERESIS_DB
     velocity_growth = growth.get("velocity_mm_s")
     velocity_mm_s = reading.levels.get("velocity_mm_s", 0.0)
     smooth = velocity_mm_s < _VELOCITY_HYSTERESIS * settings.velocity_limits_mm_s[0] and (
@@ -98,36 +107,29 @@ def _from_models(reading: Reading) -> Finding | None:
     return Finding(Concern("bearing", "warning", fault, " ".join(reasons), envelope_g(reading)), certainty)
 
 
-def _broadband_growth(growth: Mapping[str, Growth]) -> Growth | None:
-    """The level that is furthest over its limit, among those that bearing damage raises."""
-    watched = [growth[name] for name in ("envelope_g", "floor_g") if name in growth]
-    # Neighbouring IMFs trade energy from span to span, so one alone proves nothing.
-    imfs = sorted((growth[name] for name in ("imf1_g", "imf2_g", "imf3_g", "imf4_g") if name in growth), key=_excess)
-    return max(watched + imfs[-2:-1], key=_excess, default=None)
-
-
 def _excess(level: Growth) -> float:
     return level.excess_db
 
 
+def _most_grown(growth: Mapping[str, Growth], names: Mapping[str, str], rank: int = 1) -> list[Growth]:
+    return sorted((growth[name] for name in names if name in growth), key=_excess, reverse=True)[rank - 1 : rank]
+
+
 def _grown(level: Growth) -> str:
-    label = _LABELS.get(level.name) or level.name.removesuffix("_g").replace("imf", "IMF ")
-    return f"{label} {level.value:.3g} g, {level.ratio:.1f}x baseline"
+    return f"{(_HIGH | _IMFS)[level.name]} is {level.value:.3g} g, {level.ratio:.1f}x baseline"
 
 
-def _from_growth(
-    reading: Reading, level: Growth, growth: Mapping[str, Growth], damaged: bool
-) -> tuple[Finding | None, Finding | None]:
-    """Growth that no model explains is the bearing's, unless the general model looked and found no damage."""
-    evidence = reading.evidence
-    if damaged or not (evidence and evidence.assessed):
-        reason = f"Rising vibration: {_grown(level)}. {evidence.reason if evidence else ''}".strip()
-        return Finding(Concern("bearing", "warning", "unlocated", reason, envelope_g(reading)), "weak"), None
+def _unlocated(reading: Reading, level: Growth) -> Finding:
+    reason = f"Rising vibration: {_grown(level)}. {reading.evidence.reason if reading.evidence else ''}".strip()
+    return Finding(Concern("bearing", "warning", "unlocated", reason, envelope_g(reading)), "weak")
+
+
+def _noise(level: Growth, growth: Mapping[str, Growth]) -> Finding:
     if "kurtosis" in growth and growth["kurtosis"].ratio >= _IMPULSIVE:
-        reason = f"Knocking at no bearing frequency: {_grown(level)}. Check for loose parts, rubbing and cavitation."
+        reason = f"Knocking, with no bearing fault found: {_grown(level)}. Check for loose parts and rubbing."
     else:
-        reason = f"More noise with no fault lines: {_grown(level)}. Check lubrication, and on a pump cavitation."
-    return None, Finding(Concern("vibration", "warning", None, reason, level.value), "weak")
+        reason = f"More noise, with no bearing fault found: {_grown(level)}. Check lubrication, and for cavitation."
+    return Finding(Concern("vibration", "warning", None, reason, level.value), "weak")
 
 
 def _graded(
@@ -142,7 +144,7 @@ def _graded(
         return found
     severity: Severity = "danger" if ratio >= settings.growth_danger else "warning"
     reason = found.concern.reason
-    if _LABELS["envelope_g"] + f" {envelope_g(reading):.3g} g" not in reason:
+    if not reason.startswith(f"Rising vibration: {_HIGH['envelope_g']}"):
         reason += f" Envelope level {ratio:.1f}x {since}."
     return replace(found, concern=replace(found.concern, severity=severity, reason=reason))
 

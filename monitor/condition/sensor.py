@@ -47,6 +47,7 @@ class SensorCondition:
     def update(self, reading: Reading) -> State:
         step_s = self._step_s(reading)
         self._silence = None
+        self._baseline.sampled_at(reading.rate)
         normal = self._baseline.normal(reading.rpm)
         check = reading.check or _quiet_against(normal, reading)
         if check and check.state == "sensor_fault":
@@ -80,7 +81,8 @@ class SensorCondition:
         return tuple(concern for concern in found.values() if concern)
 
     def reset_baseline(self) -> None:
-        self._baseline, self._progress = Baseline(self._settings), 0.0
+        self._baseline.forget()
+        self._progress = 0.0
 
     def repaired(self) -> None:
         self.reset_baseline()

@@ -17,7 +17,8 @@ def all_clear(reading: Reading, growth: Mapping[str, Growth], progress: float) -
     """Nothing was found: `healthy` if a model was able to look, and `unknown` if not."""
     evidence, site = reading.evidence, reading.site
     assessed = bool(evidence and evidence.assessed) or bool(site and site.model_class != "unknown")
-    levels = f"Velocity {reading.levels.get('velocity_mm_s', 0.0):.2g} mm/s RMS"
+    velocity_mm_s = reading.levels.get("velocity_mm_s")
+    levels = "Velocity unknown" if velocity_mm_s is None else f"Velocity {velocity_mm_s:.2g} mm/s RMS"
     if "envelope_g" in growth:
         levels += f"; envelope level {growth['envelope_g'].ratio:.1f}x baseline"
     elif progress < 1:

@@ -34,17 +34,17 @@ _VARYING_SPEED = 0.02
 
 def analyse(span: Span, setup: Setup) -> Reading:
     """Every axis is assessed, and the one with the strongest evidence speaks for the sensor."""
-    if check := unreadable(span.samples):
+    if check := unreadable(span):
         return _reading(span, {"rms_g": 0.0}, check=check)
     doubt = check_signal(span, setup.stopped_g)
     if doubt and doubt.yields_to == "nothing":
-        return _reading(span, measure_levels(span.samples, span.rate, span.speed), check=doubt.check)
+        return _reading(span, measure_levels(span), check=doubt.check)
 
     live = live_axes(span.samples)
     axes = [span.samples[axis] for axis in live]
     flat = [f"Axis {axis + 1} is flat and was left out." for axis in range(len(span.samples)) if axis not in live]
     span = _with_speed(replace(span, notes=(*span.notes, *flat)), axes, setup)
-    levels = measure_levels(span.samples, span.rate, span.speed)
+    levels = measure_levels(span)
     found = [assess(samples, span.rate, span.speed, setup) for samples in axes]
     for name in dict.fromkeys(name for each in found for name in each.levels):
         levels[name] = max(each.levels.get(name, 0.0) for each in found)

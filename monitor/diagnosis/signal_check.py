@@ -12,6 +12,7 @@ from monitor.records import SignalCheck, Span
 MIN_SAMPLES = 64
 _PIECES = 32
 _IMPOSSIBLE_G = 1e5
+_IMPOSSIBLE_COUNTS = 2.0**33
 _IMPOSSIBLE_OFFSET_G = 500.0
 _FULL_SCALES_G = np.array([2.0, 4.0, 5.0, 8.0, 10.0, 16.0, 32.0, 50.0, 64.0])
 _LIGHT_CLIPPING = 0.001  # share of samples
@@ -30,11 +31,12 @@ class Doubt:
     yields_to: Literal["nothing", "named_fault", "any_fault"] = "nothing"
 
 
-def unreadable(samples: NDArray[np.float32]) -> SignalCheck | None:
+def unreadable(span: Span) -> SignalCheck | None:
     """Why not even levels can be taken."""
+    samples = span.samples
     if samples.shape[1] < MIN_SAMPLES:
         return SignalCheck("unknown", f"{samples.shape[1]} samples are too short to judge. Send about 3 s at a time.")
-    if not np.abs(samples).max() < _IMPOSSIBLE_G:
+    if not np.abs(samples).max() < (_IMPOSSIBLE_G if span.calibrated else _IMPOSSIBLE_COUNTS):
         return SignalCheck("sensor_fault", "The samples are not accelerations. Check their type, byte order and scale.")
     return None
 
@@ -54,11 +56,13 @@ def check_signal(span: Span, stopped_g: float) -> Doubt | None:
 
     shapes = {axis: _Shape(span.samples[axis], span.duration_s) for axis in axes}
     loudest = max(shapes.values(), key=lambda shape: shape.rms_g)
-    floor_g = stopped_g * (min(1.0, 60 * span.speed.mean_hz(span.duration_s) / _FULL_FLOOR_RPM) if span.speed else 1.0)
+    floor_g = stopped_g if span.calibrated else 0.0
+    if span.speed:
+        floor_g *= min(1.0, 60 * span.speed.mean_hz(span.duration_s) / _FULL_FLOOR_RPM)
     doubts = []
     for axis, shape in shapes.items():
         where = f" on axis {axis + 1}" if len(span.samples) > 1 else ""
-        doubts.append(shape.offset(where) or shape.drift(where))
+        doubts += [shape.offset(where) if span.calibrated else None, shape.drift(where)]
         if shape.rms_g >= floor_g:  # a quiet signal sits on a few converter steps, which looks clipped or stuck
             doubts.append(shape.dropout(where) or _clipping(span.samples[axis], where))
     changing = loudest.start_or_stop() if rpm is None else _standstill(span)

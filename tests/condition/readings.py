@@ -17,10 +17,10 @@ def damage(fault="outer_race", probability=0.95, prominence_db=15.0):
     return Evidence(True, fault, probability, f"Lines of {fault}.", prominence_db=prominence_db)
 
 
-def reading(time=0.0, *, gain=1.0, evidence=SOUND, levels=None, rpm=1500.0, **fields):
+def reading(time=0.0, *, gain=1.0, evidence=SOUND, levels=None, rpm=1500.0, rate=12000.0, **fields):
     usual = {"rms_g": 0.1, "envelope_g": 0.05, "floor_g": 0.04, "velocity_mm_s": 0.5}
     levels = {name: value * gain for name, value in usual.items()} | {"kurtosis": 3.0} | (levels or {})
-    return Reading(time, 3.0, 12000.0, levels, rpm, evidence=evidence, **{"speed_source": "nameplate", **fields})
+    return Reading(time, 3.0, rate, levels, rpm, evidence=evidence, **{"speed_source": "nameplate", **fields})
 
 
 class Watch:

@@ -59,6 +59,13 @@ def test_each_speed_has_its_own_baseline():
     assert watch.send(10, rpm=600.0, gain=6).concerns
 
 
+def test_a_wider_band_is_not_growth():
+    watch = Watch(HOUR)
+    watch.send(48)
+    assert not watch.send(10, rate=48000.0, gain=3).concerns
+    assert watch.send(10, rate=12010.0, gain=3).concerns
+
+
 def test_what_is_saved_stays_small_however_many_speeds_are_met():
     watch = Watch(HOUR)
     watch.send(30)
