@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
 
 from monitor.errors import BadInput
 
@@ -18,8 +17,8 @@ class ReadOptions:
     scale: float | None = None  # `unit` (by default g) for one count or volt
     tach: str | None = None  # a channel or a file
     pulses_per_turn: float | None = None
-    tach_ratio: float = 1.0  # turns of the sensor's shaft for one turn of the tachometer's
-    snapshots: Literal["rows", "columns"] | None = None  # a matrix holds one snapshot in each of these
+    tach_ratio: float | None = None  # turns of the sensor's shaft for one turn of the tachometer's
+    snapshots: str | None = None  # "rows" or "columns": a matrix holds one snapshot in each
     fallback_rate: float | None = None
     fallback_rpm: float | None = None
 

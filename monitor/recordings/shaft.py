@@ -103,7 +103,7 @@ def _shaft(
             raise BadInput("the tachometer's values could be rpm or Hz. Name their column rpm or hz.")
         window = _windows(tach, shared or _own_timing(tach, contents, timing))
         return _from_pulses(partial(_edges, window), tach, timing, options, steady)
-    hz_per_value = options.tach_ratio / (1 if unit_of(tach) == "Hz" else 60)
+    hz_per_value = (options.tach_ratio or 1) / (1 if unit_of(tach) == "Hz" else 60)
     if sampled or not (clock or shared or tach.length == 1):
         return Shaft(
             partial(_sampled, _windows(tach, shared or _own_timing(tach, contents, timing)), hz_per_value), steady
@@ -199,7 +199,7 @@ def _from_pulses(
 ) -> Shaft:
     per_turn, notes, exact = options.pulses_per_turn or 1.0, [], True
     opening = speed_from_pulses(pulses(0, min(_HELD_S, timing.stretches[0].stop / timing.rate)))
-    pulses_per_min = 60 * float(np.median(opening.shaft_hz)) * options.tach_ratio if opening else 0.0
+    pulses_per_min = 60 * float(np.median(opening.shaft_hz)) * (options.tach_ratio or 1) if opening else 0.0
     if not options.pulses_per_turn:
         if options.rpm and opening:
             per_turn = pulses_per_min / options.rpm
@@ -218,6 +218,8 @@ def _from_pulses(
         speed = speed_from_pulses(times_s, per_turn)
         if not speed or max(times_s[0], duration_s - times_s[-1]) > max(0.1 * duration_s, 3 * np.diff(times_s).max()):
             return None
-        return replace(section(speed, 0, duration_s, options.tach_ratio), source="tachometer" if exact else "nameplate")
+        return replace(
+            section(speed, 0, duration_s, (options.tach_ratio or 1)), source="tachometer" if exact else "nameplate"
+        )
 
     return Shaft(curve, steady, tuple(notes))
