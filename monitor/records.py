@@ -104,6 +104,7 @@ class Evidence:
     prominence_db: float = 0.0  # of the strongest fault line over its floor
     bearing: str | None = None  # which of the sensor's bearings
     refined_rpm: float | None = None
+    ambiguous: bool = False  # there are lines that could be a fault's, or a declared vane's, gear's or the mains'
 
 
 @dataclass(frozen=True)

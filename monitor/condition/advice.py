@@ -9,8 +9,8 @@ _BY_STATE: dict[StateName, str] = {
         "names at the next opportunity. If a new duty explains the change, take it as normal with `baseline accept`."
     ),
     "danger": (
-        "Vibration at this level damages the machine. Lower the load or stop it, then check balance, alignment "
-        "and hold-down bolts."
+        "Vibration at this level damages the machine. Lower the load or stop it, then make the check that "
+        "the reason names."
     ),
     "stopped": "Nothing is assessed while the machine stands still. An alarm raised before the stop still holds.",
     "sensor_fault": "The machine is not protected until the signal is sound. Correct what the reason names.",

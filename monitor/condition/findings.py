@@ -56,14 +56,17 @@ def find(
     grown = max(high + _most_grown(growth, _IMFS, rank=2), key=_excess, default=None)
     velocity = _velocity(reading, growth, settings)
     bearing = _from_models(reading)
-    # Growth is put down to the bearing only if it is known to be damaged, or the general model could not look.
-    if not bearing and high and high[0].excess_db > 0 and (damaged or (not assessed and reading.rate >= _WIDE_RATE)):
+    # Growth is put down to the bearing only if it is known to be damaged, or the general model cannot rule that out.
+    suspect = evidence.ambiguous if evidence and assessed else reading.rate >= _WIDE_RATE
+    if not bearing and high and high[0].excess_db > 0 and (damaged or suspect):
         bearing = _unlocated(reading, high[0])
-    noise = _noise(grown, growth) if grown and grown.excess_db > 0 and not (bearing or damaged) else None
+    noise = _noise(grown, growth, settings) if grown and grown.excess_db > 0 and not (bearing or damaged) else None
     if bearing:
         bearing = _graded(bearing, reading, growth, settings, onset_g)
         if velocity and not _is_shaft_driven(reading):  # the damage itself shakes the machine: one problem
             bearing, velocity = _with_velocity(bearing, velocity, reading, settings), None
+
+    vibration = noise if noise and (not velocity or _is_danger(noise) > _is_danger(velocity)) else velocity
 
     looks_sound = evidence.probability < CLEAN_PROBABILITY if evidence and assessed else bool(growth)
     calm = not grown or grown.excess_db <= -HYSTERESIS_DB
@@ -74,7 +77,7 @@ def find(
         or velocity_growth.excess_db <= -HYSTERESIS_DB
         or velocity_mm_s < _VELOCITY_HYSTERESIS * _SMOOTH_MM_S
     )
-    return Findings(bearing, velocity or noise, looks_sound and calm and not bearing, smooth and (calm or damaged))
+    return Findings(bearing, vibration, looks_sound and calm and not bearing, smooth and (calm or damaged))
 
 
 def envelope_g(reading: Reading) -> float:
@@ -107,6 +110,10 @@ def _from_models(reading: Reading) -> Finding | None:
     return Finding(Concern("bearing", "warning", fault, " ".join(reasons), envelope_g(reading)), certainty)
 
 
+def _is_danger(found: Finding) -> bool:
+    return found.concern.severity == "danger"
+
+
 def _excess(level: Growth) -> float:
     return level.excess_db
 
@@ -124,12 +131,15 @@ def _unlocated(reading: Reading, level: Growth) -> Finding:
     return Finding(Concern("bearing", "warning", "unlocated", reason, envelope_g(reading)), "weak")
 
 
-def _noise(level: Growth, growth: Mapping[str, Growth]) -> Finding:
+def _noise(level: Growth, growth: Mapping[str, Growth], settings: ConditionSettings) -> Finding:
     if "kurtosis" in growth and growth["kurtosis"].ratio >= _IMPULSIVE:
         reason = f"Knocking, with no bearing fault found: {_grown(level)}. Check for loose parts and rubbing."
     else:
         reason = f"More noise, with no bearing fault found: {_grown(level)}. Check lubrication, and for cavitation."
-    return Finding(Concern("vibration", "warning", None, reason, level.value), "weak")
+    # The last stage of wear smears its lines into noise, so growth alone must be able to reach danger.
+    extreme = "envelope_g" in growth and growth["envelope_g"].ratio >= settings.growth_warning * settings.growth_danger
+    concern = Concern("vibration", "danger" if extreme else "warning", None, reason, level.value)
+    return Finding(concern, "firm" if extreme else "weak")
 
 
 def _graded(

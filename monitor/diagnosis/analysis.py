@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from monitor.diagnosis.coefficient import measure
 from monitor.diagnosis.levels import measure_levels
 from monitor.diagnosis.setup import Setup
+from monitor.diagnosis.shaft_speed import estimate
 from monitor.diagnosis.signal_check import Doubt, check_signal, live_axes, unreadable
 from monitor.diagnosis.site import classify
 from monitor.records import Coefficient, Evidence, Reading, SignalCheck, SiteVerdict, Span, Speed
@@ -18,16 +20,6 @@ except ImportError:
     def assess(samples, rate, speed, setup):
         return Evidence(False, None, 0.0, "The general model is not installed.")
 
-
-try:  # PENDING
-    from monitor.diagnosis.coefficient import measure
-    from monitor.diagnosis.shaft_speed import estimate
-except ImportError:
-
-    def measure(*_):
-        return None
-
-    estimate = measure
 
 _VARYING_SPEED = 0.02
 
@@ -68,9 +60,14 @@ def analyse(span: Span, setup: Setup) -> Reading:
 def warm_up(setup: Setup) -> None:
     """Loads the models and compiles the kernels, so that the first real span is not late."""
     rate = 12000.0
-    samples = np.random.default_rng(0).normal(0, 0.1, (1, 3 * int(rate))).astype(np.float32)
     run_up = Speed(np.array([0.0, 3.0]), np.array([25.0, 27.0]), "tachometer")
-    analyse(Span(0.0, rate, samples, None if setup.range_rpm else run_up), setup)
+    turns = np.cumsum(run_up.at(np.arange(3 * rate) / rate)) / rate
+    # A shaft tone and pulsing noise take the analysis down the paths that only a fault does.
+    pulses = np.exp(2 * np.cos(2 * np.pi * 3.6 * turns)) * np.random.default_rng(0).normal(0, 0.05, (1, len(turns)))
+    samples = (pulses + 0.1 * np.sin(2 * np.pi * turns)).astype(np.float32)
+    analyse(Span(0.0, rate, samples, run_up), setup)
+    if setup.range_rpm:
+        estimate(samples[0], rate, setup.range_rpm)
 
 
 def _reading(span: Span, levels: dict[str, float], check: SignalCheck | None = None) -> Reading:

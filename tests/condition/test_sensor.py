@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -155,6 +156,18 @@ def test_a_rising_floor_alone_points_to_lubrication():
     watch.send(48)
     assert "lubrication" in watch.send(10, levels={"floor_g": 0.16}).verdict.reason
     assert watch.story() == [(), VIBRATION]
+
+
+def test_extreme_growth_is_danger_even_with_no_fault_lines():
+    watch = Watch(HOUR)
+    watch.send(48)
+    assert watch.send(gain=9).verdict.state == "danger"
+
+
+def test_ambiguous_lines_count_as_damage_once_the_envelope_grows():
+    watch, ambiguous = Watch(HOUR), replace(SOUND, ambiguous=True)
+    assert not watch.send(48, evidence=ambiguous).concerns
+    assert watch.send(5, evidence=ambiguous, gain=2.5).verdict.fault == "unlocated"
 
 
 def test_what_no_model_could_assess_is_never_healthy_but_its_growth_alarms():
