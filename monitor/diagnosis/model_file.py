@@ -31,6 +31,8 @@ class Model:
     window: int = 0  # samples at that rate; 0 for a pipeline that takes whole spans
     settings: Mapping[str, Any] = field(default_factory=dict)  # of the features, as JSON values
     novelty: Novelty | None = None
+    label: str = ""  # the manifest column that named the classes
+    trained_on: tuple[str, ...] = ()  # fingerprints of recordings, so that an evaluation can tell them from new ones
 
 
 class _Description(msgspec.Struct):
@@ -43,6 +45,8 @@ class _Description(msgspec.Struct):
     layers: int
     input_limits: tuple[float, float]
     temperature: float
+    label: str = ""
+    trained_on: tuple[str, ...] = ()
 
 
 class _Header(msgspec.Struct):
@@ -73,6 +77,8 @@ def save_model(model: Model, path: Path) -> None:
             len(network.weights),
             network.scaling.limits,
             network.temperature,
+            model.label,
+            model.trained_on,
         )
     )
     header = _Header(FORMAT_VERSION, _digest(description, arrays), msgspec.Raw(description))
@@ -118,7 +124,16 @@ def _read(path: Path, _revision: tuple[int, ...]) -> Model:
     parts = {name.removeprefix("novelty."): array for name, array in arrays.items() if name.startswith("novelty.")}
     novelty = Novelty(**parts) if parts else None
     return Model(
-        about.pipeline, about.classes, about.faults, network, about.rate, about.window, about.settings, novelty
+        about.pipeline,
+        about.classes,
+        about.faults,
+        network,
+        about.rate,
+        about.window,
+        about.settings,
+        novelty,
+        about.label,
+        about.trained_on,
     )
 
 

@@ -1,7 +1,7 @@
 """The site pipelines: ways from a window of signal to a network's inputs."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.diagnosis.setup import Setup
+from monitor.dsp.resample import resample
 from monitor.errors import BadInput
 from monitor.records import Speed
 
@@ -40,3 +41,18 @@ def site_pipeline(name: str) -> Pipeline:
     if name not in SITE_PIPELINES:
         raise BadInput(f'"{name}" is not a pipeline for site models. Those are: {", ".join(SITE_PIPELINES)}.')
     return import_module(SITE_PIPELINES[name]).PIPELINE
+
+
+def cut_windows(
+    samples: NDArray[np.float32], rate: float, speed: Speed | None, model_rate: float, size: int
+) -> list[Window]:
+    """Every whole window of one axis, end to end."""
+    signal = resample(samples, rate, model_rate)
+    return [
+        Window(
+            signal[start : start + size],
+            model_rate,
+            speed and replace(speed, offsets_s=speed.offsets_s - start / model_rate),
+        )
+        for start in range(0, len(signal) - size + 1, size)
+    ]
