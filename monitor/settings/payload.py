@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from monitor.errors import BadInput
-from monitor.settings.base import Section, Topic
+from monitor.settings.base import Duration, Section, Topic
 
 MOST_AXES = 3
 G_PER_UNIT = {"g": 1.0, "mg": 1e-3, "m/s2": 1 / 9.80665}
@@ -29,7 +29,9 @@ TimeUnit = Annotated[Literal["auto", "s", "ms", "us", "ns"], AnySpelling]
 FieldPath = Annotated[str, Field(min_length=1, max_length=200)]
 
 
-class PayloadSettings(Section):
+class Layout(Section):
+    """Of any sampled signal."""
+
     format: Annotated[Format, AnySpelling] = "json"
 
     # Fields of JSON, or Sparkplug's metric names.
@@ -43,6 +45,7 @@ class PayloadSettings(Section):
     axes: int | None = Field(None, ge=1, le=MOST_AXES)
     layout: Literal["interleaved", "planar"] = "interleaved"
     burst_samples: PositiveInt | None = None  # an axis; for a burst in several messages, or to refuse a short one
+    burst_pause: Duration = 5.0  # the longest between the messages of one burst
 
     # Binary messages, and base64 in JSON.
     dtype: Annotated[Dtype, AnySpelling] = "float32"
@@ -84,15 +87,25 @@ class PayloadSettings(Section):
             raise BadInput("unit V or mV and sensitivity_mv_g go together, as in {unit: V, sensitivity_mv_g: 100}.")
         if not 1e-15 < abs(self.g_per_value) < 1e15:
             raise BadInput(f"one count cannot be {self.g_per_value:g} g. Correct scale.")
-        if "int" in self.dtype and not self.model_fields_set & {"scale", "unit", "range_g"}:
-            raise BadInput(f"{self.dtype} values are counts. Give scale, the g of one count (or unit: mg).")
         if (self.format == "sensemore") != (self.range_g is not None):
             raise BadInput("format sensemore and range_g, the measuring range (2, 4, 8 or 16), go together.")
         time_bytes = 4 if self.time_dtype == "uint32" else 8
         if self.time_byte is not None and self.time_byte + time_bytes > self.header_bytes:
-            raise BadInput(f"the time ends after the header. Set header_bytes to {self.time_byte + time_bytes} or more.")
-        if self.delimiter == self.decimal:
-            raise BadInput("delimiter and decimal must differ.")
+            raise BadInput(
+                f"the time ends after the header. Set header_bytes to {self.time_byte + time_bytes} or more."
+            )
+        if self.delimiter and (self.delimiter in f"{self.decimal}.+-\r\n" or self.delimiter.isalnum()):
+            raise BadInput(f"{self.delimiter!r} cannot be the delimiter: it is part of a number or ends a line.")
         if self.time_column in self.columns:
             raise BadInput(f"column {self.time_column} is the time, not vibration. Take it out of columns.")
+        return self
+
+
+class PayloadSettings(Layout):
+    """Of vibration, whose unit matters."""
+
+    @model_validator(mode="after")
+    def _in_g(self) -> Self:
+        if "int" in self.dtype and not self.model_fields_set & {"scale", "unit", "range_g"}:
+            raise BadInput(f"{self.dtype} values are counts. Give scale, the g of one count (or unit: mg).")
         return self

@@ -6,7 +6,7 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from monitor.errors import BadInput
 from monitor.settings.base import Duration, Section, Topic
-from monitor.settings.payload import AnySpelling, FieldPath, PayloadSettings, TimeUnit
+from monitor.settings.payload import AnySpelling, FieldPath, Layout, TimeUnit
 
 _USUAL_FIELDS = {"rpm": "rpm", "hz": "hz", "electrical_hz": "hz", "pulse_times": "pulses", "pulse_train": "samples"}
 
@@ -25,7 +25,7 @@ class SpeedSettings(Section):
     slip: float = Field(0.0, ge=0, lt=0.3)  # a share of synchronous speed
     pulses_per_turn: float = Field(1.0, ge=1e-3, le=1e5)
     rate: PositiveFloat | None = None  # of a sampled pulse train
-    payload: PayloadSettings = PayloadSettings()  # likewise
+    payload: Layout = Layout()  # likewise
 
     on_change: bool = False  # silence means no change
     stale_after: Duration | None = None  # by default it follows the source's own pace
@@ -34,6 +34,12 @@ class SpeedSettings(Section):
     @property
     def value_field(self) -> str:
         return self.field or _USUAL_FIELDS[self.kind]
+
+    @property
+    def train_payload(self) -> Layout:
+        """`payload`, with `field` and the time's keys as they are given for the other kinds."""
+        given = {key: getattr(self, key) for key in self.model_fields_set & {"time", "time_unit"}}
+        return self.payload.model_copy(update=given | ({"samples": (self.field,)} if self.field else {}))
 
     @property
     def shaft_hz_per_value(self) -> float:
@@ -49,7 +55,7 @@ class SpeedSettings(Section):
             raise BadInput("kind electrical_hz and the motor's poles (2, 4, 6, ...) go together; slip needs both.")
         if self.pulses_per_turn != 1 and not self.kind.startswith("pulse"):
             raise BadInput("pulses_per_turn needs kind pulse_times or pulse_train.")
-        if self.kind != "pulse_train" and (self.rate or self.payload != PayloadSettings()):
+        if self.kind != "pulse_train" and (self.rate or self.payload != Layout()):
             raise BadInput("rate and payload describe a sampled signal, and need kind pulse_train.")
         if self.kind != "rpm" and not self.topic:
             raise BadInput(f"kind {self.kind} needs the topic that the tachometer publishes on.")

@@ -66,9 +66,9 @@ class SpanCutter:
         """For a block known to continue the last one, whatever its time says."""
         if not block.samples.shape[1]:
             return []
-        if not self._blocks:
-            self._wanted_s = self._span_s(block.time)
         self._blocks.append(block)
+        if not self._count or self.held_s > SPAN_S:  # a slow shaft may have sped up since
+            self._wanted_s = self._span_s(self._blocks[0].time)
         self._count += block.samples.shape[1]
         spans = []
         while self._count >= (wanted := min(max(round(self._wanted_s * block.rate), 1), MOST_SAMPLES)):

@@ -1,0 +1,61 @@
+"""From a sender's clock to the times that are published: its own where they can be right, and always increasing."""
+
+from collections import Counter
+
+from monitor.streams.pace import MOST_JITTER_S
+from monitor.streams.packet import Packet
+
+EARLIEST = 978307200.0  # 2001; clocks that were never set start at 1970 or 2000
+FURTHEST_AHEAD_S = 366 * 86400.0  # a replay runs ahead of the wall clock
+LIVE_AFTER_S = 30.0
+STEP_S = 60.0
+SLEW = 0.025  # covers every error of rate that is too small to be corrected
+
+
+def plausible(time: float, now: float) -> bool:
+    return EARLIEST <= time <= max(now, EARLIEST) + FURTHEST_AHEAD_S
+
+
+class Clock:
+    def __init__(self, counters: Counter[str]) -> None:
+        self._counters = counters
+        self.offset_s = 0.0  # published time less the sender's
+        self._last: tuple[float, float, float] | None = None  # the sender's time, its duration, when it arrived
+        self._end = float("-inf")
+        self._skew_s = 0.0  # the sender's clock less ours
+        self._skew_since: float | None = None
+        self._jumped_ahead = False
+
+    def place(self, packet: Packet, follows: bool, duration_s: float) -> float:
+        """The published time of a packet's first sample."""
+        skew_s = packet.time + duration_s - packet.received
+        earliest = self._end
+        if follows and self._last:
+            last_time, last_duration_s, _ = self._last
+            if packet.time - last_time > last_duration_s / 2:  # not in a rush, so a slow clock may pull time back
+                earliest -= SLEW * last_duration_s
+        else:
+            self.offset_s = self._offset_after_break(packet, skew_s, duration_s)
+        if self._skew_since is None or abs(skew_s - self._skew_s) > 5:
+            self._skew_s, self._skew_since = skew_s, packet.received
+        time = max(packet.time + self.offset_s, earliest)
+        self._last, self._end = (packet.time, duration_s, packet.received), time + duration_s
+        return time
+
+    def _offset_after_break(self, packet: Packet, skew_s: float, duration_s: float) -> float:
+        last_received = self._last[2] if self._last else packet.received
+        # A sender that has kept pace with the wall clock cannot suddenly have data from the future.
+        was_live = self._skew_since is not None and last_received - self._skew_since >= LIVE_AFTER_S
+        if was_live and not self._jumped_ahead and skew_s > max(self._skew_s, 0) + STEP_S:
+            self._jumped_ahead = True
+            self._counters["clock_steps"] += 1
+        self._jumped_ahead &= skew_s > STEP_S
+        if not packet.stamped or self._jumped_ahead or not plausible(packet.time, packet.received):
+            return max(-skew_s, self._end - packet.time)
+        if packet.time >= self._end - min(MOST_JITTER_S, duration_s / 2):
+            return 0.0
+        # The clock went back. Go on from where the trend is, and keep the lengths of later gaps.
+        stepped_back_earlier = self._last and self._last[0] < packet.time and plausible(self._last[0], last_received)
+        if stepped_back_earlier and packet.time + self.offset_s >= self._end:
+            return self.offset_s
+        return self._end + max(packet.received - last_received - duration_s, 0) - packet.time

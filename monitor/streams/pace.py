@@ -1,0 +1,69 @@
+"""How far a sender's timestamps stray from its sample count, learnt from the stream itself."""
+
+from collections import deque
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median_low
+
+from monitor.streams.packet import Packet
+
+MOST_JITTER_S = 1.5  # a timestamp further back than this is a step of the clock
+LEAST_TOLERANCE_S = 0.0015  # for times rounded to milliseconds
+SLOWEST_RATIO = 1.5  # beyond it, missing messages explain the timestamps better than a slower rate
+FASTEST_RATIO = 0.2  # below it, the timestamps tell when messages were sent, not when samples were taken
+REMEMBERED = 32
+
+Step = tuple[float, float, bool]  # seconds by the timestamps, seconds by the samples, whether the time is whole
+
+
+def _step(before: Packet, after: Packet) -> Step:
+    return after.time - before.time, before.duration_s, after.time.is_integer()
+
+
+class Pace:
+    def __init__(self) -> None:
+        self._steps: deque[Step] = deque(maxlen=REMEMBERED)
+        self._unreviewed = 0
+        self._jitter_s = 0.0
+        self.ratio = 1.0  # seconds by the timestamps for one second of samples, where that is steady
+
+    def advance_s(self, packet: Packet) -> float:
+        """How much later the next packet's time should be."""
+        return packet.duration_s * (self.ratio if FASTEST_RATIO < self.ratio < SLOWEST_RATIO else 1)
+
+    def tolerance_s(self, packet: Packet) -> float:
+        return max(LEAST_TOLERANCE_S, 0.02 * packet.duration_s, self._jitter_s)
+
+    def follows(self, before: Packet, after: Packet) -> bool:
+        advance_s, tolerance_s = self.advance_s(before), self.tolerance_s(before)
+        least_s = advance_s if self.ratio > FASTEST_RATIO else 0.0
+        return least_s - tolerance_s <= after.time - before.time <= advance_s + tolerance_s and after.matches(before)
+
+    def learn(self, before: Packet, after: Packet) -> None:
+        self._steps.append(_step(before, after))
+        self._unreviewed += 1
+        if self._unreviewed >= REMEMBERED or len(self._steps) <= 8:
+            self.review(())
+
+    def review(self, ahead: Sequence[Packet]) -> None:
+        """Judges anew, by the past and by packets that are still held."""
+        self._unreviewed = 0
+        steps = [*self._steps, *(_step(*pair) for pair in pairwise(ahead[: 2 * REMEMBERED]))]
+        if not steps:
+            return
+        ratios = [stamped_s / counted_s for stamped_s, counted_s, _ in steps]
+        usual = median_low(ratios)
+        steady = len(steps) >= 4 and sum(abs(ratio - usual) < 0.05 * max(usual, 1) for ratio in ratios) > 0.7 * len(
+            steps
+        )
+        self.ratio = usual if steady else 1.0
+        expected = self.ratio if self.ratio < SLOWEST_RATIO else 1.0
+        errors = [stamped_s - expected * counted_s for stamped_s, counted_s, _ in steps]
+        # Lost messages only ever make timestamps late. Early ones are jitter, which is as large both ways.
+        early_s = max((-error for error in errors if -MOST_JITTER_S < error < 0), default=0.0)
+        typical_s = median_low(map(abs, errors))
+        young = len(steps) < 8 and typical_s > 1e-4
+        message_s = median_low(counted_s for _, counted_s, _ in steps)
+        scatter_s = min(0.45 * message_s, 0.5, 0.5 if young else 8 * typical_s)
+        whole_seconds = all(whole for *_, whole in steps) and any(0 <= s < c - 1e-3 for s, c, _ in steps)
+        self._jitter_s = max(1.25 * early_s, scatter_s, 1.0 if whole_seconds else 0.0)
