@@ -14,6 +14,7 @@ from monitor.settings.eemd import EemdEngine
 MAX_SAMPLES = 2**23  # float32 counts samples exactly up to twice this, which mirrored ends need.
 MAX_MAGNITUDE = 1e300  # An IMF can swing wider than its signal, and must still fit a float64.
 MAX_IMFS = 64  # Each IMF is about an octave, so the longest signal has some 23.
+MAX_SIFTS = 10_000
 MAX_NOISE = 1000
 
 _ENGINES = {"numba": "monitor.dsp.eemd_sifting", "pyemd": "monitor.dsp.eemd_pyemd"}
@@ -40,7 +41,7 @@ def eemd(
     """
     samples = _checked_samples(x)
     _check_whole("trials", trials, 1)
-    _check_whole("sifts", sifts, 1)
+    _check_whole("sifts", sifts, 1, MAX_SIFTS)
     _check_whole("imfs", imfs, 1, MAX_IMFS)
     _check_whole("seed", seed, 0)
     if not isinstance(noise, Real) or not 0 <= noise <= MAX_NOISE:
@@ -55,9 +56,9 @@ def eemd(
         standard, deviation = _standardised(samples)
         trials = trials if noise else 1
         signals = _noisy_copies(standard, trials, float(noise), seed)
-        rows[:-1] = import_module(_ENGINES[engine]).summed_imfs(signals, len(samples), int(sifts), int(imfs))
+        import_module(_ENGINES[engine]).add_imfs(rows[:-1], signals, int(sifts))
         rows[:-1] *= deviation / trials
-    rows[-1] = samples - rows[:-1].sum(axis=0)
+    np.subtract(samples, rows[:-1].sum(axis=0, out=rows[-1]), out=rows[-1])
     return rows
 
 

@@ -37,7 +37,7 @@ from monitor.dsp.jit import jit
 
 GHOSTS = 4  # Knots mirrored past each end, two for each envelope.
 FLAT = np.float32(2.0**-22)  # A step smaller than this share of the sample is rounding, and has no direction.
-TILE = 960  # Knots fitted at once.
+TILE = 640  # Knots fitted at once.
 HALO = 32  # Knots at a tile's cut edges that are fitted only to steady the others.
 PAD = 32  # Elements on both sides of every row, which vectors may overrun.
 
@@ -52,14 +52,14 @@ class _Track(NamedTuple):
     marks: Any  # An integer a block, with a bit set for each sample that is a knot.
 
 
-def summed_imfs(signals: Iterable[np.ndarray], length: int, sifts: int, imfs: int) -> np.ndarray:
-    """Each IMF summed over `signals`, shape (imfs, length). IMFs that a signal lacks count as zero."""
-    totals, rows, scratch = _padded_rows(imfs, length), _padded_rows(4, length), _padded_rows(10, TILE)
-    marks = np.zeros(length // LANES + 1, np.uint16)
+def add_imfs(totals: np.ndarray, signals: Iterable[np.ndarray], sifts: int) -> None:
+    """Adds each signal's IMFs to `totals`, shape (imfs, n). IMFs that a signal lacks count as zero."""
+    n = totals.shape[1]
+    rows, scratch = _padded_rows(4, n), _padded_rows(10, TILE)
+    marks = np.zeros(n // LANES + 1, np.uint16)
     for signal in signals:
-        rows[0, PAD : PAD + length] = signal
-        _add_imfs(totals, length, sifts, rows, marks, scratch)
-    return totals[:, PAD : PAD + length]
+        rows[0, PAD : PAD + n] = signal
+        _decompose(totals, sifts, rows, marks, scratch)
 
 
 def _padded_rows(count: int, length: int) -> np.ndarray:
@@ -75,12 +75,13 @@ def _row(rows: np.ndarray, index: int) -> Any:
 
 
 @jit()
-def _add_imfs(totals: np.ndarray, n: int, sifts: int, rows: np.ndarray, marks: np.ndarray, scratch: np.ndarray) -> None:
+def _decompose(totals: np.ndarray, sifts: int, rows: np.ndarray, marks: np.ndarray, scratch: np.ndarray) -> None:
+    imfs, n = totals.shape
     track = _Track(_row(rows, 0), _row(rows, 1), _row(rows, 2), _row(rows, 3), pointer(marks))
     system = _row(scratch, 0), _row(scratch, 1), _row(scratch, 2)
     spare = _row(scratch, 3), _row(scratch, 4), _row(scratch, 5)
     cubics = _row(scratch, 6), _row(scratch, 7), _row(scratch, 8), _row(scratch, 9)
-    for imf in range(len(totals)):
+    for imf in range(imfs):
         for sift in range(sifts):
             end = _find_extrema(track, n)
             if end - GHOSTS < 3:  # Only a trend is left.
@@ -96,11 +97,10 @@ def _add_imfs(totals: np.ndarray, n: int, sifts: int, rows: np.ndarray, marks: n
                 _fit_pieces(track, first, count, system[2], cubics)
                 piece = _add_mean(track, sample, stop, piece, first, cubics)
                 sample = stop
-        total = _row(totals, imf)
+        for i in range(n):
+            totals[imf, i] += _mode(track, i)
         for i in range(0, n, LANES):
-            mean = load(track.mean, i)
-            store(total, i, load(total, i) + (load(track.rest, i) - mean))
-            store(track.rest, i, mean)
+            store(track.rest, i, load(track.mean, i))
             store(track.mean, i, zeros())
 
 
@@ -123,11 +123,11 @@ def _find_extrema(track: _Track, n: int) -> int:
         i = block * LANES
         following = load(track.rest, i + LANES) - load(track.mean, i + LANES)
         step = advanced(mode, following) - mode
-        steps = min(n - 1 - i, LANES)
-        inside = (1 << steps) - 1
-        if level | inside & ~(magnitude(step) > FLAT * magnitude(load(track.rest, i))):
+        inside = 2**LANES - 1 if i + LANES < n else (1 << (n - 1 - i)) - 1  # The steps that end on a sample.
+        flat = inside & ~(magnitude(step) > FLAT * magnitude(load(track.rest, i)))
+        if flat | level:
             track.marks[block] = 0
-            end, rose, level = _walk_plateaus(track, i, i + steps, end, rose, level)
+            end, rose, level = _walk_plateaus(track, i, min(i + LANES, n - 1), end, rose, level)
         else:
             rising = step > 0
             turns = (rising ^ (rising << 1 | rose)) & inside

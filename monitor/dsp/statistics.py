@@ -1,55 +1,39 @@
 """The ten time-domain statistics of the EEMD and GBDBN paper, its equations 3 to 12."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from monitor.dsp.jit import jit
 from monitor.errors import BadInput
 
 
-class _Shape:
-    """Rows' magnitudes as fractions of their peaks, so that no power overflows or underflows."""
+class _Summary(NamedTuple):
+    """One value a row. Means are of u = |x| / peak, so that no power overflows or underflows."""
 
-    def __init__(self, rows: np.ndarray) -> None:
-        self.rows = rows
-        self.fractions = np.abs(rows)
-        self.peak = self.fractions.max(axis=-1)
-        if not np.isfinite(self.peak).all():
-            raise BadInput("rows holds NaN or infinity, which has no statistics. Remove or fill those samples.")
-        silent = self.peak == 0
-        self.fractions /= np.where(silent, 1, self.peak)[..., None]
-        self.fractions[silent] = 1  # Silence has the shape of any other constant.
-
-    @cached_property
-    def squares(self) -> np.ndarray:
-        return self.fractions**2
-
-    @cached_property
-    def rms(self) -> np.ndarray:
-        return np.sqrt(self.squares.mean(axis=-1))
-
-    @cached_property
-    def rectified(self) -> np.ndarray:
-        return self.fractions.mean(axis=-1)
-
-    @cached_property
-    def fourth_moment(self) -> np.ndarray:
-        return (self.squares**2).mean(axis=-1)
+    lowest: np.ndarray
+    highest: np.ndarray
+    peak: np.ndarray
+    signed: np.ndarray  # Of x / peak.
+    root: np.ndarray  # Of sqrt(u).
+    first: np.ndarray
+    second: np.ndarray
+    fourth: np.ndarray
 
 
-_FORMULAS: dict[str, Callable[[_Shape], np.ndarray]] = {
-    "mean": lambda shape: shape.rows.mean(axis=-1),
-    "maximum": lambda shape: shape.rows.max(axis=-1),
-    "peak_to_peak": lambda shape: np.ptp(shape.rows, axis=-1),
-    "rms": lambda shape: shape.peak * shape.rms,
-    "kurtosis": lambda shape: shape.peak**3 * shape.fourth_moment / shape.rms,
-    "waveform_factor": lambda shape: shape.rms / shape.rectified,
-    "peak_factor": lambda shape: 1 / shape.rms,
-    "kurtosis_factor": lambda shape: shape.fourth_moment / shape.rms**4,
-    "pulse_factor": lambda shape: 1 / shape.rectified,
-    "margin_factor": lambda shape: np.sqrt(shape.fractions).mean(axis=-1) ** -2,
+_FORMULAS: dict[str, Callable[[_Summary], np.ndarray]] = {
+    "mean": lambda row: row.peak * row.signed,
+    "maximum": lambda row: row.highest,
+    "peak_to_peak": lambda row: row.highest - row.lowest,
+    "rms": lambda row: row.peak * np.sqrt(row.second),
+    "kurtosis": lambda row: row.peak**3 * row.fourth / np.sqrt(row.second),
+    "waveform_factor": lambda row: np.sqrt(row.second) / row.first,
+    "peak_factor": lambda row: 1 / np.sqrt(row.second),
+    "kurtosis_factor": lambda row: row.fourth / row.second**2,
+    "pulse_factor": lambda row: 1 / row.first,
+    "margin_factor": lambda row: 1 / row.root**2,
 }
 NAMES = tuple(_FORMULAS)
 PAPER_SELECTION = ("kurtosis", "peak_factor", "pulse_factor", "margin_factor")
@@ -66,5 +50,29 @@ def statistics(rows: ArrayLike, names: Sequence[str] = PAPER_SELECTION) -> np.nd
     rows = np.asarray(rows, dtype=np.float64)
     if rows.ndim == 0 or rows.shape[-1] == 0:
         raise BadInput(f"rows has shape {rows.shape}: its last axis must hold at least one sample.")
-    shape = _Shape(rows)
-    return np.stack([_FORMULAS[name](shape) for name in names], axis=-1)
+    table = np.ascontiguousarray(rows.reshape(-1, rows.shape[-1]))
+    lowest, highest = table.min(axis=1), table.max(axis=1)
+    peak = np.maximum(np.abs(lowest), np.abs(highest))
+    if not np.isfinite(peak).all():
+        raise BadInput("rows holds NaN or infinity, which has no statistics. Remove or fill those samples.")
+    means = np.ones((5, len(table)))  # Silence keeps these: it has the shape of any other constant.
+    _fill_means(table, peak, means)
+    summary = _Summary(lowest, highest, peak, *means)
+    return np.stack([_FORMULAS[name](summary) for name in names], axis=-1).reshape(*rows.shape[:-1], len(names))
+
+
+@jit(fastmath={"reassoc"})
+def _fill_means(table: np.ndarray, peak: np.ndarray, means: np.ndarray) -> None:
+    n = table.shape[1]
+    for row in range(len(table)):
+        if peak[row] > 0:
+            signed = root = first = second = fourth = 0.0
+            for i in range(n):
+                scaled = table[row, i] / peak[row]
+                signed += scaled
+                root += np.sqrt(abs(scaled))
+                first += abs(scaled)
+                second += scaled**2
+                fourth += scaled**4
+            for which, total in enumerate((signed, root, first, second, fourth)):
+                means[which, row] = total / n

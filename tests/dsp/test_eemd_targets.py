@@ -1,0 +1,36 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import monitor
+from benchmarks.eemd import TARGETS
+
+
+def python(*arguments, environment, **options):
+    command = [sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("name", [name for name in TARGETS if name != "native"])
+def test_kernel_is_right_on_narrower_processors(name):
+    lanes = python("-c", "from monitor.dsp.eemd_vectors import LANES; print(LANES)", environment=TARGETS[name])
+    assert int(lanes) == {"avx2": 8, "generic": 4}[name]
+    python("-m", "pytest", "-q", Path(__file__).with_name("test_eemd_sifting.py"), environment=TARGETS[name])
+
+
+def test_another_process_with_no_writable_cache_gives_the_same_rows(tmp_path):
+    # Files in the place of the cache folders stop even root from writing there.
+    shutil.copytree(Path(monitor.__file__).parent, tmp_path / "monitor", ignore=shutil.ignore_patterns("__pycache__"))
+    blocked = tmp_path / "monitor" / "dsp" / "__pycache__"
+    blocked.touch()
+    script = "import monitor, numpy as np; np.save('rows', monitor.eemd(np.sin(np.arange(500)))); print(monitor)"
+    no_cache = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    assert str(tmp_path) in python("-c", script, environment=no_cache | {"PYTHONPATH": str(tmp_path)}, cwd=tmp_path)
+    np.testing.assert_array_equal(np.load(tmp_path / "rows.npy"), monitor.eemd(np.sin(np.arange(500))))
