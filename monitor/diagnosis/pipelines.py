@@ -16,6 +16,7 @@ from monitor.records import Speed
 # Each module has a `PIPELINE`, and is imported only when a model needs it.
 SITE_PIPELINES = {
     "eemd-gbdbn": "monitor.diagnosis.eemd_features",
+    "frft-ssa-dbn": "monitor.diagnosis.frft_features",
 }
 
 

@@ -1,6 +1,7 @@
 """What a site model says of a span: one of its classes, or `unknown`."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from monitor.errors import BadInput
 from monitor.records import SiteVerdict, Speed
 
 UNKNOWN = "unknown"
+SAME_RATE = 1.1  # rates within this ratio carry the same band, as far as a model can tell
 _LEAST_CONFIDENCE = 2 / 3  # in the damaged part, summed over the classes that stand for it
 
 
@@ -45,7 +47,11 @@ def classify(samples: NDArray[np.float32], rate: float, speed: Speed | None, set
     rows = [row for window in chosen if (row := pipeline.features(window, model.settings, setup)) is not None]
     if not rows:
         return _abstain("found no window that it can judge")
-    return judge(model, np.stack(rows), len(rows) / len(windows))
+    verdict = judge(model, np.stack(rows), len(rows) / len(windows))
+    if verdict.model_class == UNKNOWN and rate * SAME_RATE < model.rate:
+        slow = f"It was trained at {model.rate:g} samples a second, and this signal has only {rate:g}."
+        return replace(verdict, reason=f"{verdict.reason} {slow}")
+    return verdict
 
 
 def judge(model: Model, features: NDArray[np.float32], window_share: float = 1.0) -> SiteVerdict:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from monitor.training.dbn import Fit
 
 # Modules whose `fit` is like `train_dbn` without its recipe. Any other site pipeline gets the GBDBN.
-SITE_TRAINERS: dict[str, str] = {}
+SITE_TRAINERS = {"frft-ssa-dbn": "monitor.training.ssa_dbn"}
 PIPELINES = (*SITE_PIPELINES, "general")
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from monitor.diagnosis.model_file import Model, save_model
 from monitor.diagnosis.pipelines import site_pipeline
+from monitor.diagnosis.site import SAME_RATE
 from monitor.errors import BadInput
 from monitor.training.card import card_text
 from monitor.training.dataset import Dataset, Extraction, Source, extract, survey
@@ -23,7 +24,6 @@ from monitor.training.selection import class_faults
 from monitor.training.splits import Split, default_split, some_recordings
 
 LEAST_WINDOWS = 10  # of a class
-_SAME_RATE = 1.1  # sensors' clocks differ by this much
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ def plan_extraction(
     """The pipeline's own rate and settings, unless the recordings are slower or the user gives others."""
     usual = site_pipeline(pipeline)
     slowest, fastest = min(sources, key=lambda source: source.rate), max(sources, key=lambda source: source.rate)
-    if min(fastest.rate, rate or usual.rate) > _SAME_RATE * slowest.rate:
+    if min(fastest.rate, rate or usual.rate) > SAME_RATE * slowest.rate:
         raise BadInput(
             f"{slowest.entry.path} has {slowest.rate:g} samples a second, too few for a model at "
             f"{min(fastest.rate, rate or usual.rate):g}: the model would learn the rate instead of the fault. "
