@@ -21,12 +21,17 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _none_if_so_named(value: Any) -> Any:
+    return None if value is False or value == "none" else value
+
+
 AnySpelling = BeforeValidator(_spelt_plainly)
 # Each format is the module of that name in monitor.streams.payloads.
 Format = Literal["json", "text", "binary", "ncd", "sensemore", "sparkplug"]
 Dtype = Literal["int8", "uint8", "int16", "uint16", "int24", "int32", "uint32", "float32", "float64"]
 TimeUnit = Annotated[Literal["auto", "s", "ms", "us", "ns"], AnySpelling]
 FieldPath = Annotated[str, Field(min_length=1, max_length=200)]
+OptionalField = Annotated[FieldPath | None, BeforeValidator(_none_if_so_named)]
 
 
 class Layout(Section):
@@ -38,8 +43,8 @@ class Layout(Section):
     samples: Annotated[tuple[FieldPath, ...], BeforeValidator(_listed)] = Field(
         ("samples",), min_length=1, max_length=MOST_AXES
     )
-    time: FieldPath | None = "t"
-    rate: FieldPath | None = "rate"
+    time: OptionalField = "t"
+    rate: OptionalField = "rate"
     time_unit: TimeUnit = "auto"
 
     axes: int | None = Field(None, ge=1, le=MOST_AXES)

@@ -6,7 +6,7 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from monitor.errors import BadInput
 from monitor.settings.base import Duration, Section, Topic
-from monitor.settings.payload import AnySpelling, FieldPath, Layout, TimeUnit
+from monitor.settings.payload import AnySpelling, FieldPath, Layout, OptionalField, TimeUnit
 
 _USUAL_FIELDS = {"rpm": "rpm", "hz": "hz", "electrical_hz": "hz", "pulse_times": "pulses", "pulse_train": "samples"}
 
@@ -18,7 +18,7 @@ class SpeedSettings(Section):
 
     kind: Annotated[Literal["rpm", "hz", "electrical_hz", "pulse_times", "pulse_train"], AnySpelling] = "rpm"
     field: FieldPath | None = None
-    time: FieldPath | None = "t"
+    time: OptionalField = "t"
     time_unit: TimeUnit = "auto"
     scale: PositiveFloat = 1.0  # for drives that send, say, tenths of a hertz
     poles: int | None = Field(None, ge=2, multiple_of=2)

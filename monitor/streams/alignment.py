@@ -12,9 +12,12 @@ from monitor.streams.clock import plausible
 from monitor.streams.speed_source import SpeedSource
 
 MOST_WAITING = 64
-FIRST_WAIT_S = 5.0  # for a tachometer that has not been heard yet
+FIRST_WAIT_S = 5.5  # for a tachometer whose pace is not known yet
+OVERDUE_S = 2.5
 GRACE_S, BURST_GRACE_S = 0.6, 3.0  # for a reading that is sent just after the samples
 FAR_S = 10.0  # a reading further from the span than this is pointed out
+
+Seconds = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +25,8 @@ class Waiting:
     span: Span
     stamp: float  # its start by the sender's clock
     stamped: bool
-    offsets_s: NDArray[np.float64]  # from the span's start to its end, and
-    arrivals: NDArray[np.float64]  # when the samples there were taken, as far as their arrival tells
+    offsets_s: Seconds  # from the span's start to its end, and
+    arrivals: Seconds  # when the samples there were taken, as far as their arrival tells
     since: float  # when its first message came
     complete: float  # and its last
 
@@ -70,15 +73,14 @@ class Aligner:
             return min(item.complete + settings.wait, max(self._first_asked + FIRST_WAIT_S, item.complete + grace_s))
         by_arrival, _, end = self._interval(item)
         uncovered_s = end - (source.arrivals if by_arrival else source.times)[-1]
-        recent = source.shaft_hz[-2:]
-        steady = len(recent) == 2 and abs(recent[1] - recent[0]) <= 0.002 * recent[1]
         interval_s = source.interval_s
-        if uncovered_s <= (min(1.2 * interval_s + 0.05, 1.2) if steady and interval_s else 0.02):
+        if uncovered_s <= (min(1.2 * interval_s + 0.05, 1.2) if interval_s and source.is_steady else 0.02):
             return -np.inf
-        next_due = source.arrivals[-1] + max(1.5 * (interval_s or 0), 3.0)
-        if settings.on_change or source.arrivals[-1] + (interval_s or 0) > item.complete + settings.wait:
-            next_due = -np.inf
-        return min(item.complete + settings.wait, max(item.complete + grace_s, next_due))
+        due, latest = source.next_due, item.complete + settings.wait
+        if settings.on_change or (due and due > latest):
+            return min(latest, item.complete + grace_s)
+        overdue = due + OVERDUE_S if due else source.arrivals[-1] + FIRST_WAIT_S
+        return min(latest, max(item.complete + grace_s, overdue))
 
     def _with_speed(self, item: Waiting) -> Span:
         source, settings, span = self._source, self._source.settings, item.span

@@ -6,7 +6,7 @@ import numpy as np
 
 from monitor.records import Block, Message, Span
 from monitor.settings.machine import SensorSettings
-from monitor.streams.alignment import Aligner, Waiting
+from monitor.streams.alignment import Aligner, Seconds, Waiting
 from monitor.streams.bursts import Bursts
 from monitor.streams.clock import Clock
 from monitor.streams.pace import SLOWEST_RATIO
@@ -87,7 +87,7 @@ class Feed:
         times = [item.since for item in self._aligner.waiting]
         times += [packet.received for packet in (*self._sequencer.held[:1], *self._bursts.parts[:1])]
         if self._cutter.held_s:
-            times.append(self._marks[1][1])
+            times.append(self._marks[:2][-1][1])
         if self._shape.held_since is not None:
             times.append(self._shape.held_since)
         return min(times, default=None)
@@ -128,9 +128,9 @@ class Feed:
             points = np.r_[0, inner, span.duration_s]
             first = min(int(np.searchsorted(offsets_s, 1e-6)), len(times) - 1)
             self._await_speed(span, points, np.interp(points, offsets_s, arrivals), arrivals[first], arrivals[-1])
-            del self._marks[: min(first + inner.size, len(times)) - 2 if first + inner.size > 2 else 0]
+            del self._marks[: max(int(np.searchsorted(offsets_s, span.duration_s + 1e-6)) - 1, 0)]
 
-    def _await_speed(self, span: Span, offsets_s: np.ndarray, arrivals: np.ndarray, since: float, last: float) -> None:
+    def _await_speed(self, span: Span, offsets_s: Seconds, arrivals: Seconds, since: float, last: float) -> None:
         stamp = span.time - (self._clock.offset_s if self._stamped else 0)
         span = replace(span, notes=self._notes())
         if self._shape.g_per_value == 1 and are_counts(span.samples):

@@ -118,7 +118,7 @@ def read_time(value: Any, unit: str) -> float | None:
             moment = datetime.fromisoformat(value.upper())
             return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
         except (ValueError, OverflowError):
-            raise BadInput(f"the time {reprlib.repr(value)} is not RFC 3339. `time: null` ignores it.") from None
+            raise BadInput(f"the time {reprlib.repr(value)} is not RFC 3339. `time: none` ignores it.") from None
     count = number(value, "the time")
     time = count / units_per_second(count, unit)
     if abs(time) >= _LATEST_TIME:

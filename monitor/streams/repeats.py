@@ -54,7 +54,8 @@ class Repeats:
         seen = fingerprint in self._memory
         if last and packet.stamped:
             if self._run:
-                again = self._run[-1].time < packet.time <= last.time
+                forgotten = packet.time < last.time - (SPAN_S if fingerprint else 0)
+                again = self._run[-1].time < packet.time <= last.time and (seen or forgotten)
             else:
                 again = fingerprint is not None and fingerprint == self._first and packet.time < last.time
         else:

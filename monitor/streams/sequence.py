@@ -82,18 +82,18 @@ class Sequencer:
         return packet
 
     def _missed_its_turn(self, packet: Packet) -> bool:
-        if not self._last or self._clock_may_have_stepped_back() or packet.time < self._last.time - LONGEST_HOLE_S:
+        if not self._last or not self._times_show_order() or packet.time < self._last.time - LONGEST_HOLE_S:
             return False
         return any(start < packet.time + packet.duration_s / 2 < end for start, end in self._holes)
 
-    def _clock_may_have_stepped_back(self) -> bool:
-        """Then a packet that seems to continue the stream may do so by chance."""
-        return bool(self._last and self.held and self.held[0].time <= self._last.time)
+    def _times_show_order(self) -> bool:
+        """Not under heavy jitter, nor if the clock may have stepped back: a packet could then fit by chance."""
+        return self.pace.shows_order and not (self._last and self.held and self.held[0].time <= self._last.time)
 
     def _place_followers(self) -> list[Placed]:
         placed = []
         while self.held and (last := self._last):
-            candidates = self.held[: 1 if self._clock_may_have_stepped_back() else SEARCHED]
+            candidates = self.held[: SEARCHED if self._times_show_order() else 1]
             packet = next((packet for packet in candidates if self.pace.follows(last, packet)), None)
             if packet is None:
                 break
@@ -131,7 +131,7 @@ class Sequencer:
         near = all(after.time > before.time - reach_s for before, after in pairwise(queue))
         chain = [self._last, *by_time] if self._last else by_time
         fits = all(after.time - before.time > 0.5 * self.pace.advance_s(before) for before, after in pairwise(chain))
-        return by_time if near and fits else queue
+        return by_time if near and fits and self.pace.shows_order else queue
 
     def _returns_to_count(self, last: Packet, queue: list[Packet]) -> int:
         """How many packets have wrong times, as a later one shows by being where the sample count puts it."""
@@ -146,9 +146,11 @@ class Sequencer:
 
     def _restamp(self, last: Packet, packets: list[Packet]) -> list[Placed]:
         placed = []
-        for packet in packets:
-            last = replace(self._release(packet), time=last.time + self.pace.advance_s(last))
-            placed.append(self._place(last, follows=True))
+        for before, packet in pairwise([last, *packets]):
+            self.pace.learn(before, packet)
+            self._last = last = replace(self._release(packet), time=last.time + self.pace.advance_s(last))
+            placed.append((last, True))
+        self.pace.review([packets[-1], *self.held[:1]])
         return placed
 
     def _note_break(self, last: Packet | None, packet: Packet) -> None:

@@ -26,6 +26,7 @@ class Points:
     shaft_hz: NDArray[np.float64]
     stamped: bool
     revises: bool = False  # they replace what was known from their first time on
+    age_s: float = 0.0  # of the last point, when the message was sent
 
     def __post_init__(self) -> None:
         if not self.shaft_hz.max() <= FASTEST_SHAFT_HZ:
@@ -102,7 +103,7 @@ class Pulses:
         settled = kept[kept.size // 2] if kept.size >= 4 * NEIGHBOURS else -np.inf
         first = min(int(np.searchsorted(speed.offsets_s, settled)), speed.offsets_s.size - 1)
         shaft_hz = speed.shaft_hz[first:] * self._settings.scale
-        return Points(speed.offsets_s[first:], shaft_hz, stamped=True, revises=True)
+        return Points(speed.offsets_s[first:], shaft_hz, True, revises=True, age_s=times[-1] - speed.offsets_s[-1])
 
 
 class Train:
@@ -146,7 +147,7 @@ class Train:
         if not pulses.size and train.size >= STANDSTILL_S * packet.rate:
             return Points(np.array([end - STANDSTILL_S, end]), np.zeros(2), packet.stamped, revises=True)
         points = self._pulses.add(fresh)
-        return points and replace(points, stamped=packet.stamped)
+        return points and replace(points, stamped=packet.stamped, age_s=end - points.times[-1])
 
     def _is_repeat(self, packet: Packet) -> bool:
         return bool(self._last and packet.stamped and packet.fingerprint() == self._last.fingerprint())

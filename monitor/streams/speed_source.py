@@ -44,7 +44,7 @@ class SpeedSource:
             points = self._reader.read(message)
         if points is None:
             return
-        arrival, time = message.received, float(points.times[-1])
+        arrival, time = message.received - points.age_s, float(points.times[-1])
         if message.retained and not self.settings.on_change:
             if self.times or not (points.stamped and plausible(time, arrival)):
                 self.counters["retained"] += 1
@@ -73,6 +73,20 @@ class SpeedSource:
         regular = len(pairs) >= 3 and sum(abs(each - usual) <= 0.3 * usual for each in intervals) >= 0.6 * len(pairs)
         repeats_itself = any(before[2] == after[2] for before, after in pairs)
         return usual if regular or repeats_itself or self.settings.kind.startswith("pulse") else None
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether its last two messages agree."""
+        messages = self._messages
+        return len(messages) > 1 and abs(messages[-1][2] - messages[-2][2]) <= 0.002 * messages[-1][2]
+
+    @property
+    def next_due(self) -> float | None:
+        """When its next message is likely to arrive; None while there has been only one."""
+        messages = self._messages
+        if len(messages) < 2:
+            return None
+        return self.arrivals[-1] + (self.interval_s or messages[-1][0] - messages[-2][0])
 
     @property
     def is_live(self) -> bool:

@@ -35,7 +35,9 @@ def repair(times_s: ArrayLike) -> tuple[Times, NDArray[np.float64]]:
         return times, np.arange(times.size, dtype=np.float64)
     # Bounce can double every pulse, so it is judged against the longer intervals nearby, not the median.
     intervals = np.diff(times)
-    times = times[np.r_[True, intervals > 0.1 * _nearby(intervals)[:, -4]]]
+    nearby = _nearby(intervals)
+    bounces = np.maximum(intervals, nearby[:, 2]) < 0.1 * nearby[:, -4]
+    times = times[np.r_[True, ~bounces]]
     for _ in range(3):
         doubled = _doubled(times)
         if not doubled.size:

@@ -1,0 +1,56 @@
+import pytest
+
+from tests.streams.sending import NOW, PAST, Rig, blocks
+
+
+def test_each_burst_is_one_span_at_its_own_time():
+    starts = [PAST, PAST + 1, PAST + 3600, PAST + 90000]
+    rig = Rig(mode="burst").play([blocks(1, 1000, start)[0] for start in starts])
+    assert [(span.time, span.duration_s) for span in rig.spans] == [(start, 1) for start in starts]
+    assert rig.feed.held_since is None
+
+
+def test_a_burst_without_a_time_ends_when_it_arrives():
+    rig = Rig(mode="burst").play([blocks(2, 2000, None, first)[0] for first in (0, 7)], every_s=3600)
+    assert [span.time - NOW for span in rig.finish()] == [3598, 7198]
+
+
+@pytest.mark.parametrize("start", [PAST, None])
+def test_a_redelivered_burst_counts_once(start):
+    rig = Rig(mode="burst").play(blocks(5, 1000, start) * 2, every_s=600)
+    assert (len(rig.finish()), rig.counters["duplicates"]) == (5, 5)
+
+
+def test_bursts_from_a_clock_that_stands_still_keep_their_pace():
+    rig = Rig(mode="burst").play([each | {"t": 0} for each in blocks(3, 1000)], every_s=600)
+    assert [span.time - NOW for span in rig.finish()] == [599, 1199, 1799]
+
+
+def test_only_a_very_long_burst_is_cut():
+    assert [span.duration_s for span in Rig(mode="burst").play(blocks(10, 10000)).spans] == [10]
+    assert [span.duration_s for span in Rig(mode="burst").play(blocks(30, 30000)).spans] == [10, 10, 10]
+
+
+@pytest.mark.parametrize("stamped", [True, False])
+def test_a_burst_with_a_part_missing_is_refused_and_never_filled_from_the_next(stamped):
+    rig = Rig(payload={"burst_samples": 1000})
+    rig.play(blocks(1, start=PAST if stamped else None)[1:])
+    assert rig.feed.held_since == pytest.approx(NOW, abs=1e-3)
+    rig.wait(0 if stamped else 600)
+    rig.play(blocks(1, start=PAST + 600 if stamped else None, first=5000)).finish()
+    assert (rig.starts, rig.counters["incomplete_bursts"]) == ([5000], 1)
+    assert "Incomplete" in rig.spans[0].notes[0]
+
+
+def test_parts_are_put_in_order():
+    rig = Rig(payload={"burst_samples": 1000}).play(blocks(1)[::-1])
+    assert [(span.time, span.duration_s) for span in rig.finish()] == [(PAST, 1)]
+
+
+def test_a_burst_is_held_while_it_waits_for_its_speed():
+    rig = Rig({"topic": "tach"}, mode="burst")
+    rig.send(blocks(1, 1000, NOW - 1)[0])
+    assert (rig.spans, rig.feed.held_since) == ([], NOW)
+    rig.tach({"t": NOW, "rpm": 1500})
+    rig.wait(0.25)
+    assert (rig.spans[0].speed.mean_hz(1), rig.feed.held_since) == (25, None)
