@@ -6,10 +6,19 @@ from typing import Any
 from monitor.records import Alarm, SensorId, State
 
 PREFIX = "bearing-monitor"
+# Worst highest: InfluxQL can aggregate and sort numbers only.
+STATE_CODES = {"healthy": 0, "stopped": 1, "unknown": 2, "no_data": 3, "sensor_fault": 4, "warning": 5, "danger": 6}
 
 
 def rfc3339(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def spoken_duration(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds:.0f} s"
 
 
 def state_topic(sensor: SensorId) -> str:
@@ -45,7 +54,12 @@ def state_message(sensor: SensorId, state: State) -> dict[str, Any]:
     if not (reading := state.reading):
         return message
     message |= {"rpm": reading.rpm, "speed_source": reading.speed_source, "rate": reading.rate}
-    message |= {"duration_s": reading.duration_s, **reading.levels, **state.references}
+    message |= {
+        "duration_s": reading.duration_s,
+        "notes": " ".join(reading.notes),
+        **reading.levels,
+        **state.references,
+    }
     if (evidence := reading.evidence) and evidence.assessed:
         message |= {"damage_probability": evidence.probability, "prominence_db": evidence.prominence_db}
         message |= {f"p_{name}": share for name, share in evidence.probabilities.items()}

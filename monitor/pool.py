@@ -36,9 +36,9 @@ def usable_cores(cgroups: Path = Path("/sys/fs/cgroup"), membership: Path = Path
 class LocalPool(Executor):
     """Processes that are replaced when they die or overrun `timeout_s`; only their own task fails."""
 
-    def __init__(self, workers: int, timeout_s: float | None = None) -> None:
+    def __init__(self, workers: int) -> None:
         self.workers = workers
-        self._timeout_s = timeout_s
+        self.timeout_s: float | None = None
         self._all = [Worker() for _ in range(workers)]
         self._idle: SimpleQueue[Worker] = SimpleQueue()
         for worker in self._all:
@@ -51,7 +51,7 @@ class LocalPool(Executor):
     def _run(self, task: Callable[[], Result]) -> Result:
         worker = self._idle.get()
         try:
-            return worker.run(task, self._timeout_s)
+            return worker.run(task, self.timeout_s)
         finally:
             self._idle.put(worker)
 
@@ -76,6 +76,7 @@ class ClusterPool(Executor):
         except OSError as error:
             raise Failure(f"No Dask scheduler with a worker answers at {address}: {error}") from error
         self.workers = sum(self._client.nthreads().values())
+        self.timeout_s: float | None = None  # not enforced: Dask cannot stop a running task
         self._executor = self._client.get_executor(pure=False)
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
@@ -89,8 +90,8 @@ class ClusterPool(Executor):
 Pool = LocalPool | ClusterPool
 
 
-def open_pool(workers: int | None = None, cluster: str | None = None, timeout_s: float | None = None) -> Pool:
-    return ClusterPool(cluster) if cluster else LocalPool(workers or usable_cores(), timeout_s)
+def open_pool(workers: int | None = None, cluster: str | None = None) -> Pool:
+    return ClusterPool(cluster) if cluster else LocalPool(workers or usable_cores())
 
 
 def map_in_order(pool: Pool | None, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

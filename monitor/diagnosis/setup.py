@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from monitor.bearings import Bearing
+from monitor.records import SensorId
 from monitor.settings.condition import STOPPED_G
-from monitor.settings.eemd import EemdEngine, EemdSettings
-from monitor.settings.machine import MachineSettings, SensorSettings
+from monitor.settings.eemd import EemdEngine
+from monitor.settings.root import Settings
 from monitor.shipped import MODEL_SUFFIX, MODELS
 
 
@@ -26,7 +27,9 @@ class Setup:
     stopped_g: float = STOPPED_G
 
     @classmethod
-    def of(cls, machine: MachineSettings, sensor: SensorSettings, eemd: EemdSettings) -> "Setup":
+    def of(cls, settings: Settings, name: SensorId) -> "Setup":
+        machine = settings.machines[name.machine]
+        sensor = machine.sensors[name.sensor]
         limits = machine.speed.range_rpm
         return cls(
             bearings=sensor.bearing,
@@ -36,5 +39,6 @@ class Setup:
             range_rpm=(limits[0] * sensor.ratio, limits[1] * sensor.ratio) if limits else None,
             site_model=sensor.model,
             window_share=sensor.window_share,
-            eemd_engine=eemd.engine,
+            eemd_engine=settings.eemd.engine,
+            stopped_g=settings.condition_of(name).stopped_g,
         )

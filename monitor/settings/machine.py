@@ -1,9 +1,9 @@
 """Machines and their sensors."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
 
 from monitor.errors import BadInput
 from monitor.settings.base import Duration, Section, Topic, folder_of
@@ -43,6 +43,14 @@ class SensorSettings(Section):
     silent_after: Duration | None = None  # by default it follows the sensor's own pace
     payload: PayloadSettings = PayloadSettings()
     condition: ConditionSettings = ConditionSettings()
+
+    @model_validator(mode="after")
+    def _mode_follows_the_payload(self) -> Self:
+        if self.payload.bursts_only and self.mode == "stream":
+            if "mode" in self.model_fields_set:
+                raise BadInput("this payload always comes in bursts. Leave out mode, or write mode: burst.")
+            object.__setattr__(self, "mode", "burst")
+        return self
 
 
 class MachineSettings(Section):

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from monitor.errors import BadInput
 from monitor.records import SensorId
-from monitor.settings.base import LocalPath, Section
+from monitor.settings.base import Duration, LocalPath, Section
 from monitor.settings.condition import ConditionSettings
 from monitor.settings.eemd import EemdSettings
 from monitor.settings.machine import MachineSettings, Name, SensorSettings
@@ -24,6 +24,7 @@ class Settings(Section):
     store_mb: PositiveFloat = 2000
     captures_mb: PositiveFloat = 1000
     workers: PositiveInt | None = None  # by default, one a usable core
+    analysis_timeout: Duration | None = None  # a worker that takes longer over one span is replaced
     cluster: str | None = None
     catalogue: LocalPath | None = None
     eemd: EemdSettings = EemdSettings()

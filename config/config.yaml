@@ -1,0 +1,35 @@
+# bearing-monitor. Edit the machine at the end, then:
+#   bearing-monitor check -c config.yaml
+#   bearing-monitor run -c config.yaml
+# A commented key shows its default, or an example where it has none. Relative paths start at this file.
+
+mqtt:
+  host: localhost
+  # port: 1883                  # 8883 with tls
+  # username: monitor
+  # password_file: mqtt-password  # or password_env, or password_credential under systemd
+  # tls: {ca_file: ca.pem}      # `true` trusts the system's authorities; add cert_file and key_file to log in
+  # commands: false             # true takes ack, shelve and unshelve over MQTT
+
+# Without this section, trends and alarms are kept in the local store alone.
+# influxdb: {url: "http://localhost:8086", org: plant, bucket: bearings, token_file: influx-token}
+# For InfluxDB 1.x, give `database` in place of org, bucket and token_file.
+
+# state_dir: state              # /var/lib/bearing-monitor when this file is under /etc
+# store_mb: 2000                # the cap on trends and undelivered messages
+# captures_mb: 1000             # the cap on saved waveforms
+
+machines:
+  pump-1:
+    speed: {rpm: 1725}          # the nameplate will do. With a tachometer: {topic: plant/pump-1/tach}
+    # line_hz: 50
+    # condition: {machine_class: medium_rigid}  # ISO 20816-3: medium_ or large_, rigid or flexible
+    sensors:
+      drive-end:
+        topic: plant/pump-1/drive-end
+        rate: 12000             # samples a second, unless the messages say
+        bearing: 6205           # or {elements: 9, element_mm: 7.94, pitch_mm: 39.04}, or just {elements: 9}
+        # mode: stream          # burst for a sensor that sends a few seconds now and then
+        # payload: {format: binary, dtype: float32}  # by default {"t": ..., "rate": ..., "samples": [...]} in g
+        # vanes: 7              # of an impeller or fan, so that their lines are not taken for damage
+        # model: cwru-eemd-gbdbn  # adds a site model: a shipped name or a path

@@ -1,0 +1,58 @@
+import json
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from monitor.cli.board import alarm_table
+from monitor.cli.operating import AsJson, By, Config, Note, Target, local_folders, send
+from monitor.condition.alarms import is_listed
+from monitor.messages import alarm_message
+from monitor.records import AlarmKind
+from monitor.settings.base import parse_duration
+from monitor.settings.loading import load_settings
+from monitor.store.alarms import load_alarms
+from monitor.store.database import visit_store
+
+app = typer.Typer(help="List, acknowledge and shelve alarms.", no_args_is_help=True, add_completion=False)
+
+Kind = Annotated[AlarmKind | None, typer.Option(help="Only the alarm of this kind.")]
+
+
+@app.command("list")
+def list_alarms(config: Config, as_json: AsJson = False) -> None:
+    """Alarms that are active, shelved, or not yet acknowledged; the worst first."""
+    alarms = []
+    for folder in local_folders(load_settings(config)):
+        with visit_store(folder) as db:
+            alarms += filter(is_listed, load_alarms(db))
+    alarms.sort(key=lambda alarm: (not alarm.active, alarm.severity != "danger", alarm.acknowledged, alarm.raised))
+    if as_json:
+        print(json.dumps([alarm_message(alarm) for alarm in alarms], indent=2))
+    else:
+        Console().print(alarm_table(alarms) if alarms else "No alarms.")
+
+
+@app.command()
+def ack(target: Target, config: Config, kind: Kind = None, by: By = None, note: Note = None) -> None:
+    """Acknowledge the alarms of a sensor or a machine."""
+    send(config, "ack", target, by, kind=kind, note=note)
+
+
+@app.command()
+def shelve(
+    target: Target,
+    config: Config,
+    duration: Annotated[str, typer.Option("--for", metavar="DURATION", help="Such as 8h or 7d.")],
+    kind: Kind = None,
+    by: By = None,
+    note: Note = None,
+) -> None:
+    """Keep an alarm from being raised again for a time. A rise to danger ends the shelving."""
+    send(config, "shelve", target, by, kind=kind, note=note, for_s=parse_duration(duration))
+
+
+@app.command()
+def unshelve(target: Target, config: Config, kind: Kind = None, by: By = None, note: Note = None) -> None:
+    """End a shelving early."""
+    send(config, "unshelve", target, by, kind=kind, note=note)

@@ -1,0 +1,141 @@
+"""Spans waiting for the pool: sensors take turns, results come back in each sensor's order, and memory is bounded."""
+
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from sqlite3 import Connection
+
+from monitor.daemon import tasks
+from monitor.daemon.health import Health
+from monitor.daemon.plan import Plan
+from monitor.records import Reading, SensorId, Span
+from monitor.store import inbox
+from monitor.worker import WorkerLost
+
+MAX_WAITING_BYTES = 128_000_000
+MAX_WAIT_S = 15.0  # by then a stream's newer spans say more
+ATTEMPTS = 3
+_COVERAGE_SPANS = 100
+
+
+@dataclass
+class Job:
+    sensor: SensorId
+    span: Span | None  # a burst stays on disk until its turn
+    burst: int | None = None
+    since: float = field(default_factory=time.monotonic)
+    attempts: int = 0
+    result: Future[Reading] = field(default_factory=Future)
+
+
+class Backlog:
+    def __init__(self, plan: Plan, db: Connection, health: Health, wake: Callable[[], None]) -> None:
+        self._plan, self._db, self._health, self._wake = plan, db, health, wake
+        self._waiting: dict[SensorId, deque[Job]] = {}  # in the order of their turns
+        self._started: dict[SensorId, deque[Job]] = {}
+        self._running: list[Job] = []
+        self._bytes: dict[SensorId, int] = defaultdict(int)
+        self._total_bytes = 0
+        self._fates: dict[SensorId, deque[bool]] = defaultdict(lambda: deque(maxlen=_COVERAGE_SPANS))
+
+    def __len__(self) -> int:
+        return sum(map(len, (*self._waiting.values(), *self._started.values())))
+
+    def __contains__(self, sensor: SensorId) -> bool:
+        return sensor in self._waiting or sensor in self._started
+
+    @property
+    def stalled(self) -> bool:
+        return any(time.monotonic() - job.since > 2 * self._plan.timeout_s for job in self._running)
+
+    def coverage(self, sensor: SensorId) -> float:
+        """The share of the sensor's recent spans that were analysed."""
+        fates = self._fates[sensor]
+        return sum(fates) / len(fates) if fates else 1.0
+
+    def add(self, job: Job) -> None:
+        self._health.counts["spans_received"] += 1
+        queue = self._waiting.setdefault(job.sensor, deque())
+        queue.append(job)
+        self._weigh(job, 1)
+        while queue[0].span and job.since - queue[0].since > MAX_WAIT_S:
+            self._shed(self._next_of(job.sensor))
+        while self._total_bytes > MAX_WAITING_BYTES:
+            # The largest holder gives way, but every sensor keeps its newest span.
+            holders = [sensor for sensor, jobs in self._waiting.items() if len(jobs) > 1 and jobs[0].span]
+            if not holders:
+                break
+            self._shed(self._next_of(max(holders, key=self._bytes.__getitem__)))
+
+    def dispatch(self) -> None:
+        for job in self._running:
+            if job.result.done() and self._deserves_another_try(job):
+                self._start(job)
+        self._running = [job for job in self._running if not self._is_over(job)]
+        # One more than each worker can take, so that none waits for this loop.
+        while self._waiting and len(self._running) < 2 * self._plan.pool.workers:
+            sensor = next(iter(self._waiting))
+            job = self._next_of(sensor)
+            if sensor in self._waiting:
+                self._waiting[sensor] = self._waiting.pop(sensor)
+            job.span = inbox.load_burst(self._db, job.burst) if job.burst else job.span
+            if job.span:
+                self._started.setdefault(sensor, deque()).append(job)
+                self._running.append(job)
+                self._start(job)
+            else:
+                self._shed(job)
+
+    def finished(self) -> Iterator[tuple[Job, Reading | BaseException]]:
+        for sensor, jobs in list(self._started.items()):
+            while jobs and self._is_over(jobs[0]):
+                job = jobs.popleft()
+                error = job.result.exception()
+                self._health.counts["spans_failed" if error else "spans_analysed"] += 1
+                self._fates[sensor].append(not error)
+                yield job, error or job.result.result()
+            if not jobs:
+                del self._started[sensor]
+
+    def abandon(self) -> None:
+        """At a stop. Bursts stay on disk, and are counted again when they are taken up."""
+        for jobs in (*self._waiting.values(), *self._started.values()):
+            for job in jobs:
+                if job.burst:
+                    self._health.counts["spans_received"] -= 1
+                else:
+                    self._shed(job)
+        self._waiting, self._started, self._running = {}, {}, []
+
+    def _start(self, job: Job) -> None:
+        if job.attempts:
+            self._health.counts["workers_lost"] += 1
+            self._health.warn("Workers", f"{job.result.exception()}; trying a span of {job.sensor} again.")
+        job.attempts, job.since = job.attempts + 1, time.monotonic()
+        job.result = self._plan.pool.submit(tasks.read, job.span, self._plan.setups[job.sensor])
+        job.result.add_done_callback(lambda _: self._wake())
+
+    def _deserves_another_try(self, job: Job) -> bool:
+        return isinstance(job.result.exception(), WorkerLost) and job.attempts < ATTEMPTS
+
+    def _is_over(self, job: Job) -> bool:
+        return job.result.done() and not self._deserves_another_try(job)
+
+    def _next_of(self, sensor: SensorId) -> Job:
+        job = self._waiting[sensor].popleft()
+        self._weigh(job, -1)
+        if not self._waiting[sensor]:
+            del self._waiting[sensor]
+        return job
+
+    def _weigh(self, job: Job, sign: int) -> None:
+        size = sign * job.span.samples.nbytes if job.span else 0
+        self._bytes[job.sensor] += size
+        self._total_bytes += size
+
+    def _shed(self, job: Job) -> None:
+        self._health.counts["spans_shed"] += 1
+        self._fates[job.sensor].append(False)
+        self._health.warn("Overload", f"a span of {job.sensor} was shed. Add cores, or split the machines.")

@@ -1,0 +1,42 @@
+"""The daemon's account of itself: what it has counted, and what is wrong now."""
+
+from collections import Counter
+
+from monitor.daemon.logs import Throttle, log
+
+# Published from the start, so that a dashboard shows 0 rather than nothing.
+COUNTERS = (
+    "messages",
+    "bad_messages",
+    "duplicates",
+    "gaps",
+    "spans_received",
+    "spans_analysed",
+    "spans_shed",
+    "spans_failed",
+    "workers_lost",
+    "alarm_events",
+    "connections",
+    "points_written",
+    "points_refused",
+    "points_dropped",
+    "alarms_dropped",
+)
+
+
+class Health(Throttle):
+    def __init__(self) -> None:
+        super().__init__()
+        self.counts: Counter[str] = Counter(dict.fromkeys(COUNTERS, 0))
+        self.problems: dict[str, str] = {}
+
+    def report(self, subject: str, problem: str | None) -> None:
+        """None says that the subject is well."""
+        if problem:
+            self.warn(subject, problem) if subject in self.problems else log.error("%s: %s", subject, problem)
+            self.problems[subject] = problem
+        elif self.problems.pop(subject, None):
+            log.info("%s: working again", subject)
+
+    def summary(self) -> str:
+        return " ".join(f"{subject}: {problem}" for subject, problem in self.problems.items())

@@ -1,0 +1,63 @@
+"""Empties the outbox into InfluxDB on a thread of its own, so that a slow server holds up nothing else."""
+
+import threading
+import time
+from concurrent.futures import Future
+from sqlite3 import Connection
+
+from monitor.daemon.health import Health
+from monitor.daemon.influx import Influx, Receipt
+from monitor.store import outbox
+
+_BATCH = 2000
+_GATHER_S = 0.5
+_BACKOFF_S = (0.5, 1, 1, 2, 2, 5, 5, 10)
+
+
+class InfluxDrain:
+    def __init__(self, influx: Influx, db: Connection, health: Health) -> None:
+        self._influx, self._db, self._health = influx, db, health
+        self._writing: Future[Receipt] | None = None
+        self._next_at = 0.0
+        self._failures = 0
+        outbox.unpark(db)
+
+    @property
+    def idle(self) -> bool:
+        """Nothing more can be done now."""
+        return bool(self._failures) or not (self._writing or self._batch(1))
+
+    def settle(self) -> None:
+        if not (self._writing and self._writing.done()):
+            return
+        receipt, self._writing = self._writing.result(), None
+        outbox.accept(self._db, receipt.accepted)
+        outbox.park(self._db, receipt.refused)
+        self._health.counts.update(points_written=len(receipt.accepted), points_refused=len(receipt.refused))
+        if error := receipt.stopped_by:
+            self._health.report("InfluxDB", f"{error} The data is kept.")
+            wait_s = max(error.retry_after_s, _BACKOFF_S[min(self._failures, len(_BACKOFF_S) - 1)])
+            self._next_at, self._failures = time.monotonic() + wait_s, self._failures + 1
+            return
+        self._failures = 0
+        why = next(iter(receipt.refused.values()), None)
+        self._health.report("InfluxDB", why and f"refused points, which are kept until the next reload: {why}")
+
+    def send(self) -> None:
+        """Call only between transactions."""
+        if self._writing or time.monotonic() < self._next_at or not (items := self._batch(_BATCH)):
+            return
+        self._next_at = time.monotonic() + (_GATHER_S if len(items) < _BATCH else 0)
+        self._writing = Future()
+        # Not an executor's thread, which would keep the process from ending while the server hangs.
+        threading.Thread(target=self._write, args=(items, self._writing), name="influx", daemon=True).start()
+
+    def _batch(self, most: int) -> list[outbox.Item]:
+        events = outbox.batch(self._db, "influx_events", most)
+        return events + outbox.batch(self._db, "influx_trend", most - len(events))
+
+    def _write(self, items: list[outbox.Item], result: Future[Receipt]) -> None:
+        try:
+            result.set_result(self._influx.deliver(items))
+        except Exception as error:
+            result.set_exception(error)

@@ -1,0 +1,158 @@
+"""From MQTT messages to jobs. A bad message costs nothing but itself, and a burst is on disk before it is confirmed."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from sqlite3 import Connection
+
+from paho.mqtt.matcher import MQTTMatcher
+
+from monitor.daemon.backlog import Backlog, Job
+from monitor.daemon.health import Health
+from monitor.daemon.plan import Plan
+from monitor.errors import BadInput
+from monitor.records import Message, SensorId, Span
+from monitor.store import inbox
+from monitor.streams.feed import Feed
+from monitor.streams.speed_source import SpeedSource
+
+
+@dataclass
+class Source:
+    """A sensor's end of the intake."""
+
+    sensor: SensorId
+    feed: Feed
+    burst: bool
+    made_from: object
+    usable_at: float = 0.0  # wall time of its last good message
+    complaint: str | None = None  # about its last message
+    released_before: float | None = 0.0  # the inbox holds none of its older messages
+
+
+@dataclass
+class Sources:
+    """Kept through a reload, so that no sensor loses a span in the making and no tachometer its last value."""
+
+    sensors: dict[SensorId, Source] = field(default_factory=dict)
+    speeds: dict[tuple[str, str], SpeedSource] = field(default_factory=dict)
+
+
+class Intake:
+    def __init__(self, plan: Plan, db: Connection, health: Health, backlog: Backlog, earlier: Sources) -> None:
+        self._db, self._health, self._backlog = db, health, backlog
+        self.sources = Sources()
+        self.subscriptions: dict[str, int] = {}
+        self.requests: list[tuple[str, bytes]] = []  # for sensors, such as to repeat a Sparkplug birth
+        self._routes = MQTTMatcher()
+        self._listeners: dict[str, list[Source | SpeedSource]] = {}
+        self._waiting: dict[SensorId, Source] = {}
+        sensors = plan.settings.sensors()
+        # A broker queues only so much for an absent client. Where there are bursts, that room is theirs.
+        stream_qos = 0 if any(settings.mode == "burst" for _, settings in sensors.values()) else 1
+        for sensor, burst in inbox.waiting_bursts(db):
+            backlog.add(Job(sensor, None, burst)) if sensor in sensors else inbox.remove_burst(db, burst)
+        for sensor, (machine, settings) in sensors.items():
+            key = sensor.machine, repr(machine.speed)
+            if key not in self.sources.speeds:
+                self.sources.speeds[key] = earlier.speeds.get(key) or SpeedSource(machine.speed)
+                for topic in self.sources.speeds[key].topics:
+                    self._listen(topic, stream_qos, self.sources.speeds[key])
+            made_from = key, settings, plan.shortest_span_s[sensor]
+            source = earlier.sensors.get(sensor)
+            if not source or source.made_from != made_from:
+                feed = Feed(settings, self.sources.speeds[key], plan.shortest_span_s[sensor])
+                source = Source(sensor, feed, settings.mode == "burst", made_from)
+                self._resume(source)
+            self.sources.sensors[sensor] = self._waiting[sensor] = source
+            for topic in source.feed.topics:
+                self._listen(topic, 1 if source.burst else stream_qos, source)
+
+    def receive(self, message: Message, repeated: bool) -> None:
+        self._health.counts["messages"] += 1
+        for listeners in self._routes.iter_match(message.topic):
+            for listener in listeners:
+                if isinstance(listener, Source):
+                    self._samples(listener, message, repeated)
+                else:
+                    self._speed(listener, message)
+
+    def tick(self, now: float) -> None:
+        for source in list(self._waiting.values()):
+            if source.feed.waiting:
+                self._queue(source, self._guarded(source, lambda feed: feed.tick(now)))
+            else:
+                del self._waiting[source.sensor]
+
+    def flush_streams(self) -> None:
+        for source in self.sources.sensors.values():
+            if not source.burst:
+                self._queue(source, self._guarded(source, Feed.flush))
+
+    def counters(self) -> Counter[str]:
+        total: Counter[str] = Counter()
+        for source in self.sources.sensors.values():
+            total.update(source.feed.counters)
+        for speed in self.sources.speeds.values():
+            total.update(speed.counters)
+        return total
+
+    def _listen(self, topic: str, qos: int, listener: Source | SpeedSource) -> None:
+        self.subscriptions[topic] = max(qos, self.subscriptions.get(topic, 0))
+        self._routes[topic] = self._listeners.setdefault(topic, [])
+        self._listeners[topic].append(listener)
+
+    def _resume(self, source: Source) -> None:
+        for message in inbox.held_messages(self._db, source.sensor):
+            self._queue(source, self._guarded(source, partial(Feed.receive, message=message)))
+
+    def _samples(self, source: Source, message: Message, repeated: bool) -> None:
+        if source.burst:
+            new = inbox.first_sight(self._db, str(source.sensor).encode(), message.topic.encode(), message.payload)
+            if not new and (repeated or message.retained):
+                self._health.counts["duplicates"] += 1
+                return
+        source.complaint = None
+        spans = self._guarded(source, partial(Feed.receive, message=message))
+        if source.complaint:
+            self.requests += source.feed.requests()
+        else:
+            source.usable_at = message.received
+            if source.burst and source.feed.held_since is not None:
+                inbox.hold_message(self._db, source.sensor, message)
+        self._queue(source, spans)
+        self._waiting[source.sensor] = source
+
+    def _speed(self, speed: SpeedSource, message: Message) -> None:
+        try:
+            speed.receive(message)
+        except Exception as error:
+            self._complain("Bad speed message", f"on {message.topic}: ", error)
+
+    def _guarded(self, source: Source, step: Callable[[Feed], list[Span]]) -> list[Span]:
+        try:
+            return step(source.feed)
+        except Exception as error:
+            source.complaint = self._complain(f"Bad message for {source.sensor}", "", error)
+            return []
+
+    def _complain(self, subject: str, where: str, error: Exception) -> str:
+        why = str(error) if isinstance(error, BadInput) else f"it could not be handled ({error!r})"
+        self._health.counts["bad_messages"] += 1
+        self._health.warn(subject, where + why)
+        return why[:300]
+
+    def _queue(self, source: Source, spans: list[Span]) -> None:
+        for span in spans:
+            if not source.burst:
+                self._backlog.add(Job(source.sensor, span))
+            elif inbox.first_sight(self._db, f"{source.sensor} {span.time:.3f}".encode(), span.samples.tobytes()):
+                self._backlog.add(Job(source.sensor, None, inbox.add_burst(self._db, source.sensor, span)))
+            else:
+                self._health.counts["duplicates"] += 1
+        held_since = source.feed.held_since
+        if source.burst and (spans or held_since != source.released_before):
+            inbox.release_messages(self._db, source.sensor, math.inf if held_since is None else held_since)
+            source.released_before = held_since

@@ -1,0 +1,96 @@
+"""Writes what the engine decides into the store, with the messages that announce it, in the same transaction."""
+
+from collections.abc import Callable, Iterator
+from sqlite3 import Connection
+from typing import Any, get_args
+
+import msgspec
+
+from monitor.condition.alarms import slot_of
+from monitor.daemon import points
+from monitor.daemon.health import Health
+from monitor.daemon.logs import log
+from monitor.daemon.publisher import Publisher
+from monitor.engine import Engine
+from monitor.messages import alarm_message, alarm_topic, rfc3339, state_message, state_topic
+from monitor.records import Alarm, AlarmKind, SensorId, State
+from monitor.settings.root import Settings
+from monitor.store import alarms, outbox, sensors, trend
+
+# A state is replaced at its deadline, and stays valid for as long as the replacement may take to arrive.
+_REPLACEMENT_S = 2.0
+
+
+class Ledger:
+    def __init__(self, settings: Settings, db: Connection, health: Health, publisher: Publisher, now: float) -> None:
+        self.db, self._health, self._publisher = db, health, publisher
+        self._to_influx = settings.influxdb is not None
+        self.engine = Engine(alarms.load_alarms(db))
+        stored = sensors.load_records(db)
+        self.records: dict[SensorId, sensors.SensorRecord] = {}
+        for sensor, (_, own) in settings.sensors().items():
+            self.records[sensor] = stored.pop(sensor, None) or sensors.SensorRecord(heard=now)
+            self.engine.watch(sensor, settings.condition_of(sensor), own.mode == "burst", self.records[sensor].memory)
+        for sensor, record in stored.items():
+            self._retire(sensor, record, now)
+
+    def retained(self) -> Iterator[tuple[str, bytes]]:
+        """All that the broker should hold."""
+        for alarm in sorted(self.engine.book.latest.values(), key=lambda alarm: alarm.time):
+            yield alarm_topic(*slot_of(alarm)), msgspec.json.encode(alarm_message(alarm) | {"repeat": True})
+        for sensor, record in self.records.items():
+            if record.message:
+                yield state_topic(sensor), msgspec.json.encode(record.message)
+
+    def state(self, sensor: SensorId, state: State, deadline: float, **extra: Any) -> None:
+        record = self.records[sensor]
+        if state.verdict.state != (record.message or {}).get("state"):
+            log.info("%s is %s: %s", sensor, state.verdict.state, state.verdict.reason)
+        record.deadline = deadline
+        record.message = state_message(sensor, state) | {"valid_until": rfc3339(deadline + _REPLACEMENT_S)} | extra
+        trend.add_point(self.db, sensor, record.trend_points, trend.TrendPoint.of(state))
+        record.trend_points += 1
+        self.save(sensor)
+        self.point("influx_trend", points.state_point, sensor, state.time, record.message)
+        self._publisher.retain(state_topic(sensor), msgspec.json.encode(record.message))
+
+    def save(self, sensor: SensorId) -> None:
+        self.records[sensor].memory = self.engine.memory(sensor)
+        sensors.save_record(self.db, sensor, self.records[sensor])
+
+    def events(self, events: list[Alarm]) -> None:
+        for event in events:
+            sensor, kind = slot_of(event)
+            log.warning("%s: %s %s %s: %s", sensor, kind, event.severity, event.event, event.note or event.reason)
+            self._health.counts["alarm_events"] += 1
+            alarms.add_event(self.db, sensor, event)
+            outbox.add(self.db, "mqtt", msgspec.json.encode(alarm_message(event)), alarm_topic(sensor, kind))
+            self._publisher.supersede(alarm_topic(sensor, kind))
+            self.point("influx_events", points.alarm_point, event)
+        book = self.engine.book
+        while book.changed:
+            alarms.save_alarm(self.db, book.latest[book.changed.pop()])
+
+    def mark(self, sensor: SensorId, mark: alarms.Mark) -> None:
+        alarms.add_event(self.db, sensor, mark)
+        self.point("influx_events", points.mark_point, sensor, mark)
+
+    def point(self, queue: outbox.Queue, line: Callable[..., bytes], *facts: Any) -> None:
+        if self._to_influx:
+            outbox.add(self.db, queue, line(*facts))
+
+    def clear_topics(self, sensor: SensorId) -> None:
+        for topic in (state_topic(sensor), *(alarm_topic(sensor, kind) for kind in get_args(AlarmKind))):
+            outbox.add(self.db, "mqtt", b"", topic)
+
+    def _retire(self, sensor: SensorId, record: sensors.SensorRecord, now: float) -> None:
+        """Its baseline and trend stay, in case it comes back."""
+        slots = [slot for slot in self.engine.book.latest if slot[0] == sensor]
+        for slot in slots:
+            self.events(self.engine.book.close(slot, now, None, "The sensor was removed from the configuration."))
+            del self.engine.book.latest[slot]
+        if slots or record.message:
+            self.clear_topics(sensor)
+            alarms.forget_alarms(self.db, sensor)
+            record.message, record.deadline = None, 0.0
+            sensors.save_record(self.db, sensor, record)

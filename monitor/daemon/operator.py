@@ -1,0 +1,118 @@
+"""Carries out operators' commands, from the store's table and from MQTT."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from monitor.condition.alarms import is_listed, stands_for
+from monitor.daemon.health import Health
+from monitor.daemon.ledger import Ledger
+from monitor.daemon.watch import Watch
+from monitor.errors import BadInput
+from monitor.messages import PREFIX
+from monitor.records import Alarm, AlarmKind, Message, SensorId
+from monitor.settings.base import parse_duration
+from monitor.settings.root import Settings
+from monitor.store import commands
+from monitor.store.alarms import Mark
+from monitor.store.commands import Answer, Command
+from monitor.store.sensors import archive_baseline
+from monitor.store.trend import load_trend
+
+COMMAND_PREFIX = f"{PREFIX}/command/"
+LONGEST_SHELF_S = 90 * 86400
+
+_Text = Annotated[str, msgspec.Meta(max_length=1000)]
+
+
+class _Request(msgspec.Struct, forbid_unknown_fields=True, rename={"duration": "for"}):
+    action: Literal["ack", "shelve", "unshelve"]
+    by: _Text = "mqtt"
+    note: _Text | None = None
+    kind: AlarmKind | None = None
+    duration: _Text = "0s"
+
+
+class Operator:
+    def __init__(self, settings: Settings, ledger: Ledger, watch: Watch, health: Health) -> None:
+        self._settings, self._ledger, self._watch, self._health = settings, ledger, watch, health
+
+    def poll(self, now: float) -> None:
+        for number, command in commands.unanswered(self._ledger.db):
+            try:
+                answer = Answer(True, self._carry_out(command, now))
+            except BadInput as error:
+                answer = Answer(False, str(error))
+            commands.answer(self._ledger.db, number, answer)
+
+    def receive(self, message: Message) -> None:
+        try:
+            if message.retained:
+                raise BadInput("it is retained, and would be carried out at every connection.")
+            request = msgspec.json.decode(message.payload, type=_Request)
+            target, for_s = message.topic.removeprefix(COMMAND_PREFIX), parse_duration(request.duration)
+            command = Command(request.action, target, request.by, message.received, request.note, request.kind, for_s)
+            self._carry_out(command, message.received)
+        except (BadInput, msgspec.DecodeError, UnicodeDecodeError) as error:
+            self._health.counts["bad_messages"] += 1
+            self._health.warn("Command ignored", f"on {message.topic}: {error}")
+
+    def _carry_out(self, command: Command, now: float) -> str:
+        sensors = self._settings.select(command.target)
+        if command.action in ("ack", "shelve", "unshelve"):
+            return self._on_alarms(command, sensors)
+        answers = [f"{sensor}: {self._on_sensor(command, sensor, now)}" for sensor in sensors]
+        return "\n".join(answers)
+
+    def _on_alarms(self, command: Command, sensors: list[SensorId]) -> str:
+        book = self._ledger.engine.book
+        if command.action == "shelve" and not 0 < command.for_s <= LONGEST_SHELF_S:
+            raise BadInput(f"Shelve for a time, such as 8h, of at most {LONGEST_SHELF_S // 86400} days.")
+        slots = [
+            slot
+            for slot, alarm in book.latest.items()
+            if is_listed(alarm) and command.kind in (None, alarm.kind) and any(stands_for(alarm, s) for s in sensors)
+        ]
+        events: list[Alarm] = []
+        for slot in slots:
+            if command.action == "ack":
+                events += book.acknowledge(slot, command.time, command.by, command.note)
+            elif command.action == "shelve":
+                events += book.shelve(slot, command.time, command.for_s, command.by, command.note)
+            else:
+                events += book.unshelve(slot, command.time, command.by, command.note)
+        self._ledger.events(events)
+        done = [f"{event.machine}/{event.sensor}: {event.kind} {event.severity} {event.event}" for event in events]
+        return "\n".join(done) or f"{command.target} has no alarm to {command.action}."
+
+    def _on_sensor(self, command: Command, sensor: SensorId, now: float) -> str:
+        ledger, engine, record = self._ledger, self._ledger.engine, self._ledger.records[sensor]
+        if command.action == "capture":
+            record.capture_wanted = True
+            ledger.save(sensor)
+            return "its next waveform will be saved."
+        before = engine.memory(sensor)
+        if command.action == "baseline_accept":
+            running = [
+                (point.rpm, point.levels)
+                for point in load_trend(ledger.db, sensor, *command.period)
+                if point.state in ("healthy", "warning", "danger") and point.fault in (None, "unlocated")
+            ]
+            if not running:
+                raise BadInput(f"{sensor} has no reading in that period of running without a named fault.")
+            event, answer = (
+                "baseline_accepted",
+                f"{engine.conditions[sensor].accept(running)} readings taken as normal.",
+            )
+        elif command.action == "baseline_reset":
+            engine.conditions[sensor].reset_baseline()
+            event, answer = "baseline_reset", "learning its baseline again."
+        else:
+            ledger.events(engine.repaired(sensor, command.time, command.by, command.note))
+            if record.message and not before.silence:
+                self._watch.unknown(sensor, "Repaired; waiting for the next reading.", now, record.deadline)
+            event, answer = "repaired", "alarms closed, baseline archived, learning again."
+        archive_baseline(ledger.db, sensor, command.time, before)
+        ledger.mark(sensor, Mark(command.time, event, command.by, command.note))
+        ledger.save(sensor)
+        return answer

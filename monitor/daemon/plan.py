@@ -1,0 +1,85 @@
+"""A configuration proved fit to run: secrets read, models loaded, workers warm."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+
+from monitor.daemon.broker import tls_context
+from monitor.daemon.influx import Influx
+from monitor.daemon.tasks import rehearse
+from monitor.diagnosis.model_file import load_model
+from monitor.diagnosis.setup import Setup
+from monitor.pool import Pool, open_pool
+from monitor.records import SensorId
+from monitor.settings.root import Settings
+from monitor.worker import WorkerLost
+
+# Far above any real span, since a first run compiles its kernels and PyEMD takes seconds a window.
+_TIMEOUT_S = {"numba": 120.0, "pyemd": 3600.0}
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    setups: dict[SensorId, Setup]
+    shortest_span_s: dict[SensorId, float]
+    influx: Influx | None
+    pool: Pool
+    timeout_s: float
+
+
+def make_plan(settings: Settings) -> Plan:
+    settings.mqtt.password()
+    if settings.mqtt.tls:
+        tls_context(settings.mqtt.tls)
+    timeout_s = settings.analysis_timeout or _TIMEOUT_S[settings.eemd.engine]
+    setups = {sensor: Setup.of(settings, sensor) for sensor in settings.sensors()}
+    if not settings.cluster:
+        keep = cache(partial(_private_copy, settings.state_dir))
+        setups = {
+            sensor: replace(setup, general_model=keep(setup.general_model), site_model=keep(setup.site_model))
+            for sensor, setup in setups.items()
+        }
+    pool = open_pool(settings.workers, settings.cluster)
+    try:
+        influx = Influx(settings.influxdb) if settings.influxdb else None
+        window_s = _rehearse(pool, setups.values())
+    except BaseException:
+        pool.shutdown()
+        raise
+    pool.timeout_s = timeout_s
+    shortest = {sensor: window_s[setup.site_model] for sensor, setup in setups.items()}
+    return Plan(settings, setups, shortest, influx, pool, timeout_s)
+
+
+def forget_other_models(plan: Plan) -> None:
+    used = {path for setup in plan.setups.values() for path in (setup.general_model, setup.site_model)}
+    for path in set(plan.settings.state_dir.glob("models/*/*")) - used:
+        path.unlink()
+        if not any(path.parent.iterdir()):
+            path.parent.rmdir()
+
+
+def _private_copy(state_dir: Path, model: Path | None) -> Path | None:
+    """Workers read a copy, so that replacing or damaging the file changes nothing until a reload has proved it."""
+    if model is None:
+        return None
+    load_model(model)
+    content = model.read_bytes()
+    copy = state_dir / "models" / hashlib.sha256(content).hexdigest()[:16] / model.name
+    if not copy.exists() or copy.read_bytes() != content:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(content)
+    return copy
+
+
+def _rehearse(pool: Pool, setups: Iterable[Setup]) -> dict[Path | None, float]:
+    """One setup of each kind; then every worker, which finds the kernels compiled by then."""
+    kinds = list({(setup.site_model, bool(setup.range_rpm)): setup for setup in setups}.values())
+    window_s = {setup.site_model: pool.submit(rehearse, setup).result() for setup in kinds}
+    for warming in [pool.submit(rehearse, kinds[0]) for _ in range(pool.workers)]:
+        if not isinstance(warming.exception(), WorkerLost):
+            warming.result()
+    return window_s

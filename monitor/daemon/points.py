@@ -1,0 +1,46 @@
+"""InfluxDB line protocol. Every number is a float, so that no field ever changes its type."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from influxdb_client import Point
+
+from monitor.daemon.logs import printable
+from monitor.messages import STATE_CODES, alarm_message
+from monitor.records import Alarm, SensorId
+from monitor.store.alarms import Mark
+
+
+def state_point(sensor: SensorId, time: float, message: Mapping[str, Any]) -> bytes:
+    extra = {"fault": message["fault"] or "none", "state_code": STATE_CODES[message["state"]]}
+    return _line("bearing_state", sensor._asdict(), time, {**message, **extra})
+
+
+def alarm_point(alarm: Alarm) -> bytes:
+    tags = {"machine": alarm.machine, "sensor": alarm.sensor, "kind": alarm.kind}
+    extra = {"fault": alarm.fault or "none", "sensors": ", ".join(alarm.sensors)}
+    # InfluxQL's last() takes each field from the last point that has it, so none may be left out.
+    texts = {name: "" if value is None else value for name, value in alarm_message(alarm).items()}
+    return _line("bearing_alarm", tags, alarm.time, texts | extra)
+
+
+def mark_point(sensor: SensorId, mark: Mark) -> bytes:
+    return _line("bearing_event", sensor._asdict(), mark.time, vars(mark) | {"note": mark.note or ""})
+
+
+def status_point(time: float, status: Mapping[str, Any]) -> bytes:
+    return _line("bearing_monitor", {"instance": status["instance"]}, time, status)
+
+
+def _line(measurement: str, tags: Mapping[str, str], time: float, fields: Mapping[str, Any]) -> bytes:
+    point = Point(measurement).time(round(time * 1e6) * 1000)
+    for name, text in tags.items():
+        point.tag(name, text)
+    for name, value in fields.items():
+        if value is None or name in tags or name == "time":
+            continue
+        if isinstance(value, str):
+            point.field(name, value if value.isprintable() else printable(value))
+        else:
+            point.field(name, value if isinstance(value, bool) else float(f"{value:.9g}"))
+    return point.to_line_protocol().encode()

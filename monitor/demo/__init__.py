@@ -1,0 +1,1 @@
+"""The demonstration: an embedded broker and simulated machines around the real daemon."""

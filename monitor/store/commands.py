@@ -1,0 +1,59 @@
+"""Operators' commands. The daemon alone changes state, so others leave a row here and wait for its answer."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Literal
+
+import msgspec
+
+from monitor.records import AlarmKind
+from monitor.store.database import pack, visit_store
+from monitor.store.lock import is_held
+
+Action = Literal["ack", "shelve", "unshelve", "repaired", "capture", "baseline_reset", "baseline_accept"]
+
+_KEPT = 1000
+_ANSWER_WAIT_S = 30
+
+
+@dataclass(frozen=True)
+class Command:
+    action: Action
+    target: str  # MACHINE or MACHINE/SENSOR
+    by: str
+    time: float
+    note: str | None = None
+    kind: AlarmKind | None = None
+    for_s: float = 0.0
+    period: tuple[float, float] = (0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Answer:
+    done: bool
+    text: str
+
+
+def submit(folder: Path, command: Command) -> Answer | None:
+    """The daemon's answer; None when the command has to wait for the daemon to start."""
+    with visit_store(folder) as db:
+        with db:
+            number = db.execute("INSERT INTO commands (command) VALUES (?)", (pack(command),)).lastrowid
+        give_up = time.monotonic() + _ANSWER_WAIT_S
+        while is_held(folder) and time.monotonic() < give_up:
+            if answered := db.execute("SELECT answer FROM commands WHERE id = ?", (number,)).fetchone()[0]:
+                return msgspec.msgpack.decode(answered, type=Answer)
+            time.sleep(0.05)
+    return None
+
+
+def unanswered(db: Connection) -> list[tuple[int, Command]]:
+    rows = db.execute("SELECT id, command FROM commands WHERE answer IS NULL ORDER BY id")
+    return [(number, msgspec.msgpack.decode(command, type=Command)) for number, command in rows]
+
+
+def answer(db: Connection, number: int, result: Answer) -> None:
+    db.execute("UPDATE commands SET answer = ? WHERE id = ?", (pack(result), number))
+    db.execute("DELETE FROM commands WHERE id <= ? - ?", (number, _KEPT))

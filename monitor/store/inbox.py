@@ -1,0 +1,60 @@
+"""Bursts on their way in: first the messages of unfinished ones, then whole spans until they have been read."""
+
+import hashlib
+from sqlite3 import Connection
+
+import msgspec
+import numpy as np
+
+from monitor.records import Message, SensorId, Span, Speed
+from monitor.store.database import pack
+
+_REMEMBERED_DIGESTS = 50_000
+
+
+def first_sight(db: Connection, *parts: bytes) -> bool:
+    digest = hashlib.sha256(b"\0".join(parts)).digest()[:16]
+    added = db.execute("INSERT OR IGNORE INTO seen (digest) VALUES (?)", (digest,))
+    if added.rowcount:
+        db.execute("DELETE FROM seen WHERE id <= ? - ?", (added.lastrowid, _REMEMBERED_DIGESTS))
+    return bool(added.rowcount)
+
+
+def hold_message(db: Connection, sensor: SensorId, message: Message) -> None:
+    row = str(sensor), message.topic, message.received, message.retained, message.payload
+    db.execute("INSERT INTO inbox VALUES (NULL, ?, ?, ?, ?, ?)", row)
+
+
+def held_messages(db: Connection, sensor: SensorId) -> list[Message]:
+    query = "SELECT topic, payload, received, retained FROM inbox WHERE sensor = ? ORDER BY id"
+    return [Message(*row[:3], bool(row[3])) for row in db.execute(query, (str(sensor),))]
+
+
+def release_messages(db: Connection, sensor: SensorId, before: float) -> None:
+    db.execute("DELETE FROM inbox WHERE sensor = ? AND received < ?", (str(sensor), before))
+
+
+def add_burst(db: Connection, sensor: SensorId, span: Span) -> int:
+    speed = span.speed and (span.speed.offsets_s.tolist(), span.speed.shaft_hz.tolist(), span.speed.source)
+    raw = span.samples.astype("<f4").tobytes()
+    packed = pack((span.time, span.rate, len(span.samples), raw, speed, span.notes, span.calibrated))
+    return db.execute("INSERT INTO bursts VALUES (NULL, ?, ?)", (str(sensor), packed)).lastrowid or 0
+
+
+def load_burst(db: Connection, burst: int) -> Span | None:
+    """None when the disk cap has taken it."""
+    if not (row := db.execute("SELECT span FROM bursts WHERE id = ?", (burst,)).fetchone()):
+        return None
+    time, rate, axes, raw, curve, notes, calibrated = msgspec.msgpack.decode(row[0])
+    samples = np.frombuffer(raw, "<f4").reshape(axes, -1).astype(np.float32)
+    speed = Speed(np.array(curve[0]), np.array(curve[1]), curve[2]) if curve else None
+    return Span(time, rate, samples, speed, notes=tuple(notes), calibrated=calibrated)
+
+
+def waiting_bursts(db: Connection) -> list[tuple[SensorId, int]]:
+    rows = db.execute("SELECT sensor, id FROM bursts ORDER BY id")
+    return [(SensorId(*name.split("/")), burst) for name, burst in rows]
+
+
+def remove_burst(db: Connection, burst: int) -> None:
+    db.execute("DELETE FROM bursts WHERE id = ?", (burst,))

@@ -1,0 +1,36 @@
+"""What the daemon remembers of each sensor."""
+
+from dataclasses import dataclass, field
+from sqlite3 import Connection
+from typing import Any
+
+import msgspec
+
+from monitor.engine import Memory
+from monitor.records import SensorId
+from monitor.store.database import pack
+
+
+@dataclass
+class SensorRecord:
+    heard: float  # wall time of its last reading, or of the first start
+    deadline: float = 0.0  # wall time at which its state runs out
+    message: dict[str, Any] | None = None  # its retained state
+    memory: Memory = field(default_factory=Memory)
+    reading_times: list[float] = field(default_factory=list)  # the last few, to learn its pace
+    trend_points: int = 0
+    sampled_day: int | None = None  # of its last daily capture
+    capture_wanted: bool = False
+
+
+def load_records(db: Connection) -> dict[SensorId, SensorRecord]:
+    decode = msgspec.msgpack.Decoder(SensorRecord).decode
+    return {SensorId(*name.split("/")): decode(record) for name, record in db.execute("SELECT * FROM sensors")}
+
+
+def save_record(db: Connection, sensor: SensorId, record: SensorRecord) -> None:
+    db.execute("REPLACE INTO sensors VALUES (?, ?)", (str(sensor), pack(record)))
+
+
+def archive_baseline(db: Connection, sensor: SensorId, time: float, memory: Memory) -> None:
+    db.execute("INSERT INTO archived_baselines VALUES (?, ?, ?)", (str(sensor), time, pack(memory)))
