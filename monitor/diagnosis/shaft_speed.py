@@ -31,7 +31,7 @@ def estimate(samples: NDArray[np.float32], rate: float, range_rpm: tuple[float, 
     slow -= slow.mean()
     if not slow.any():
         return None
-    velocity = _velocity(slow, slow_rate, slowest_hz)
+    velocity = _velocity(slow, slow_rate, (slowest_hz, band_hz[1]))
     points = np.linspace(0, len(slow) - 1, 55).round().astype(int)
     for cycles in _WAVELET_CYCLES:
         curve = instantaneous_frequency(velocity, slow_rate, (slowest_hz, band_hz[1]), wavelet_cycles=cycles)
@@ -42,11 +42,17 @@ def estimate(samples: NDArray[np.float32], rate: float, range_rpm: tuple[float, 
     return None
 
 
-def _velocity(acceleration: NDArray, rate: float, slowest_hz: float) -> NDArray:
-    """Up to scale and a constant phase. The once-a-turn tone leads its harmonics more often in velocity."""
+def _velocity(acceleration: NDArray, rate: float, band_hz: tuple[float, float]) -> NDArray:
+    """Up to scale and a constant phase. The once-a-turn tone leads its harmonics more often in velocity.
+
+    It is limited to the band, or the IMFs that correlate best would be those of louder tones outside it.
+    """
     points = fft.next_fast_len(2 * len(acceleration), real=True)
-    hz = fft.rfftfreq(points, 1 / rate) / slowest_hz
-    return fft.irfft(fft.rfft(acceleration, points) * hz**3 / (0.25 + hz**4), points)[: len(acceleration)]
+    hz = fft.rfftfreq(points, 1 / rate)
+    low, high = hz / band_hz[0], hz / band_hz[1] / 1.25
+    return fft.irfft(fft.rfft(acceleration, points) * low**7 / (0.1 + low**8) / (1 + high**12), points)[
+        : len(acceleration)
+    ]
 
 
 def _is_mains(hz: float | NDArray) -> NDArray[np.bool_]:

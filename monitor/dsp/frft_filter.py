@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +22,7 @@ def follow(
     """
     kept = np.zeros(len(samples))
     lengths = [piece.stop - piece.start for piece in pieces]
-    overlaps = [0, *(min(pair) // 2 for pair in zip(lengths, lengths[1:], strict=False)), 0]
+    overlaps = [0, *(min(pair) // 2 for pair in pairwise(lengths)), 0]
     for piece, before, after in zip(pieces, overlaps, overlaps[1:], strict=False):
         start, stop = piece.start - before, piece.stop + after
         fade = np.ones(stop - start)
