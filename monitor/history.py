@@ -27,6 +27,7 @@ from monitor.streams.spans import SPAN_S
 
 _SPANS_WORTH_A_POOL = 100  # starting the workers costs about as much as 40 spans
 _LONGEST_BURST_S = 60.0
+_DEFAULT_CONDITION = ConditionSettings()
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Subject:
     """The sensor that the recordings come from."""
 
     setup: Setup = field(default_factory=Setup)
-    condition: ConditionSettings = field(default_factory=ConditionSettings)
+    condition: ConditionSettings = _DEFAULT_CONDITION
     sensor: SensorId = field(default_factory=lambda: SensorId("recording", "sensor"))
     mode: Literal["stream", "burst"] | None = None  # by default it follows from the recordings
 

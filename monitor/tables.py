@@ -15,6 +15,7 @@ from monitor.errors import BadInput
 MAX_TABLE_BYTES = 64 * 2**20
 SEPARATORS = "\t;|,"
 _MAX_TITLE_ROWS = 100
+_REMARK = re.compile(r"#( .*)?|```|total", re.IGNORECASE)
 # A spreadsheet runs a cell that starts with one of these; an apostrophe in front keeps it text.
 _FORMULA_START = r"'*[=+\-@]"
 
@@ -33,12 +34,12 @@ def parse_number(text: str, *, grouped: bool | None = None) -> float:
     """A number with a decimal point or comma. `grouped` says that `1,797` can only mean thousands, or cannot."""
     plain = re.sub(r"[\s'’]", "", text).replace("−", "-")  # noqa: RUF001
     if re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", plain):
+        if grouped and re.match(r"\d{3}\.", plain):  # 200.000 is a fair rate or speed either way
+            raise _ambiguous(text, plain)
         if grouped:
             plain = re.sub("[.,]", "", plain)
         elif grouped is None and "," in plain:
-            raise BadInput(
-                f'"{text}" could be {plain.replace(",", "")} or {plain.replace(",", ".")}. Write one of those.'
-            )
+            raise _ambiguous(text, plain)
     elif thousands := re.fullmatch(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", plain):
         plain = plain.replace(thousands[1], "")
     try:
@@ -48,6 +49,12 @@ def parse_number(text: str, *, grouped: bool | None = None) -> float:
     if not math.isfinite(number):
         raise BadInput(f'"{text}" is not a number.')
     return number
+
+
+def _ambiguous(text: str, plain: str) -> BadInput:
+    return BadInput(
+        f'"{text}" could be {re.sub("[.,]", "", plain)} or {float(plain.replace(",", ".")):g}. Write one of those.'
+    )
 
 
 @dataclass(frozen=True)
@@ -67,10 +74,12 @@ class Table:
     columns: tuple[str, ...]
     rows: tuple[Row, ...]
     separator: str
+    titles: str  # the lines above the header
+    remarks: tuple[str, ...]
 
 
 def read_table(path: Path, key_columns: Collection[str]) -> Table:
-    """The rows under the first line that names one of `key_columns`; titles, comments and blank rows are left out."""
+    """The rows under the first line that names one of `key_columns`; titles, remarks and blank rows are left out."""
     if not path.is_file():
         raise BadInput(f"{path}: there is no such file.")
     if path.stat().st_size > MAX_TABLE_BYTES:
@@ -84,13 +93,16 @@ def read_table(path: Path, key_columns: Collection[str]) -> Table:
         raise BadInput(f"{path}: no line names a column {wanted}. Save it as CSV with a header row.") from None
     reader = csv.reader(lines[first:], delimiter=separator, skipinitialspace=True, strict=False)
     columns = tuple(map(key_of, next(reader)))
-    rows = []
+    rows, remarks = [], []
     try:
         if twice := sorted({name for name in columns if name and columns.count(name) > 1}):
             raise BadInput(f'two columns are named "{twice[0]}".')
         for raw in reader:
             cells = [re.sub(f"^'(?={_FORMULA_START})", "", cell.strip()) for cell in raw]
-            if not any(cells) or cells[0].startswith("# ") or tuple(map(key_of, cells)) == columns:
+            if not any(cells) or tuple(map(key_of, cells)) == columns:
+                continue
+            if _REMARK.fullmatch(cells[0]):
+                remarks.append(lines[first + reader.line_num - 1].rstrip("\n") + "\n")
                 continue
             if any(cells[len(columns) :]):
                 raise BadInput(
@@ -102,12 +114,12 @@ def read_table(path: Path, key_columns: Collection[str]) -> Table:
             )
     except (csv.Error, BadInput) as error:
         raise BadInput(f"{path}:{first + reader.line_num}: {error}") from None
-    return Table(columns, tuple(rows), separator)
+    return Table(columns, tuple(rows), separator, "".join(lines[:first]), tuple(remarks))
 
 
 def _find_header(lines: Sequence[str], key_columns: Collection[str]) -> tuple[int, str]:
     for number, line in enumerate(lines[:_MAX_TITLE_ROWS]):
-        for separator in sorted(SEPARATORS[::-1], key=line.count, reverse=True):
+        for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             if any(key_of(cell) in key_columns for cell in cells):
                 return number, separator

@@ -47,6 +47,7 @@ def command(
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to do the work.")] = None,
 ) -> None:
     """Diagnose recordings. Several files, or a folder, are one sensor's history in time order."""
+    from monitor.bearings import Bearing
     from monitor.cli.analysis_output import as_message, print_analysis, progress_bar
     from monitor.diagnosis.setup import Setup
     from monitor.history import Subject, analyse_series
@@ -59,7 +60,8 @@ def command(
     options = ReadOptions(
         rate, steady_rpm, tuple(channel or ()), unit, scale, tach, pulses_per_turn, tach_ratio, snapshots
     )
-    subject, catalogue = Subject(), ()
+    subject = Subject()
+    catalogue: tuple[Bearing, ...] = ()
     if bool(config) != bool(sensor):
         raise BadInput("-c FILE and --sensor MACHINE/SENSOR go together.")
     if config and sensor:
@@ -69,9 +71,7 @@ def command(
         settings = load_settings(config)
         sensor_id = settings.sensor(sensor)
         machine, configured = settings.sensors()[sensor_id]
-        subject = Subject(
-            Setup.of(machine, configured, settings.eemd), settings.condition_of(sensor_id), sensor_id, configured.mode
-        )
+        subject = Subject(Setup.of(settings, sensor_id), settings.condition_of(sensor_id), sensor_id, configured.mode)
         options = files.for_sensor(options, machine, configured)
         catalogue = read_catalogue(settings.catalogue) if settings.catalogue else ()
     setup = replace(

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +15,8 @@ from monitor.tables import parse_number
 if TYPE_CHECKING:
     from monitor.recordings.options import ReadOptions
     from monitor.settings.machine import MachineSettings, SensorSettings
+
+_MOST_NOTES = 20
 
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Recordings, or folders of them.", show_default=False)]
 Rate = Annotated[float | None, Option(metavar="HZ", help="Sample rate, if the file does not say.")]
@@ -76,6 +78,8 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
-def print_notes(notes: Iterable[str]) -> None:
-    for note in notes:
+def print_notes(notes: Sequence[str]) -> None:
+    for note in notes[:_MOST_NOTES]:
         print(f"Note: {printable(note)}", file=sys.stderr)
+    if len(notes) > _MOST_NOTES:
+        print(f"There are {len(notes) - _MOST_NOTES} more notes; `analyze --json` lists them all.", file=sys.stderr)

@@ -35,9 +35,10 @@ def is_named_time(channel: Channel) -> bool:
 def runs_one_way(channel: Channel) -> bool:
     """True of times, counters and pulse times, even with jitter or wrapping; never of vibration."""
     steps = np.diff(channel.head)
-    moves = np.count_nonzero(steps)
-    steady = abs(steps.sum()) > np.abs(steps).sum() / 2 or np.count_nonzero(steps > 0) > 0.98 * len(steps)
-    return bool(steady and moves >= (1 if is_named_time(channel) else 4))
+    ups, downs = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    if is_named_time(channel):
+        return bool(abs(ups - downs) > (ups + downs) / 2)
+    return bool(ups + downs >= 4 and min(ups, downs) <= 0.02 * (ups + downs))
 
 
 def is_speed(channel: Channel) -> bool:
@@ -81,6 +82,8 @@ def choose_axes(channels: Sequence[Channel], wanted: Sequence[str], tach: Channe
     ]
     axes = [find(name, channels, "--channel") for name in names] or _obvious_axes(channels, tach)
     for axis in axes:
+        if axis.problem:
+            raise BadInput(axis.problem)
         if runs_one_way(axis) or axis is tach:
             what = "the tachometer" if axis is tach else "a time or a counter"
             raise BadInput(f"{title_of(axis, channels)} is {what}, not vibration. Choose another with --channel.")
@@ -96,18 +99,18 @@ def _obvious_axes(channels: Sequence[Channel], tach: Channel | None) -> list[Cha
         channel
         for channel in channels
         if channel is not tach
-        and channel.head.size
+        and (channel.head.size or channel.problem)
         and not (runs_one_way(channel) or is_named_time(channel) or is_speed(channel))
         and not _NOT_VIBRATION.search(key_of(channel.name))
     ]
     longest = max((channel.length for channel in signals), default=0)
-    signals = [channel for channel in signals if channel.length * 100 > longest]
+    signals = [channel for channel in signals if channel.length * 100 > longest or channel.problem]
     directions = {c: match[1] or match[2] for c in signals if (match := _AXIS.search(key_of(c.name)))}
     if 2 <= len(directions) == len(set(directions.values())) <= MOST_AXES:
         return list(directions)
     if len(signals) == MOST_AXES and len({re.sub(r"\[\d\]$", "", channel.name) for channel in signals}) == 1:
         return signals
-    signals = [channel for channel in signals if np.ptp(channel.head)] or signals
+    signals = [channel for channel in signals if channel.head.size and np.ptp(channel.head)] or signals
     if not signals:
         found = f" Its channels are {listing(channels, channels)}." if channels else ""
         raise BadInput(f"it holds no vibration samples.{found}")

@@ -45,7 +45,7 @@ def read_clock(channel: Channel) -> Clock:
         )
         if (backwards := np.flatnonzero((steps < 0) & ((excess < -limit) | (np.median(steps) < 0)))).size:
             raise BadInput(
-                f"its time runs backwards at sample {ends[backwards[0]] + 1}. Sort the rows by time, or split the file there."
+                f"its time runs backwards at sample {ends[backwards[0]] + 1}. Sort the rows, or split the file there."
             )
         gap = excess > limit
         jumps += zip(ends[gap].tolist(), counts[gap].tolist(), steps[gap].tolist(), strict=True)
@@ -58,7 +58,7 @@ def read_clock(channel: Channel) -> Clock:
     stated = unit_of(channel) if unit_of(channel) in SECONDS_PER_UNIT else None
     dated = unix_unit(first) if named or period != 1 else None
     units = [unit] if (unit := stated or dated) else [] if period == 1 else _likely_units(period)
-    tolerance = min(float(roughness * (len(jumps) + 1) ** 0.5 / elapsed), 1e-3) + 1e-9
+    tolerance = min(float(2 * roughness * (len(jumps) + 1) ** 0.5 / elapsed), 1e-3) + 1e-9
     return Clock(
         rates={unit: neat_rate(1 / (period * SECONDS_PER_UNIT[unit]), tolerance) for unit in units},
         guessed=not unit,

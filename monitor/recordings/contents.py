@@ -1,6 +1,7 @@
 """What a file holds, whatever its format, before anything is chosen from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +27,7 @@ class Channel:
     rate: float | None = None
     time: float | None = None
     snapshot_length: int | None = None  # set when it is separate snapshots, end to end
+    problem: str = ""  # why it cannot be used; said only if it is wanted
 
     @classmethod
     def of(
@@ -34,7 +36,8 @@ class Channel:
         return cls(name, len(values), lambda start, stop: values[start:stop], unit, rate, time)
 
     def read(self, start: int, stop: int) -> NDArray[np.float64]:
-        return np.array(self.source(start, min(stop, self.length)), dtype=np.float64)
+        with library_errors("it is damaged"), np.errstate(all="ignore"):
+            return np.array(self.source(start, min(stop, self.length)), dtype=np.float64)
 
     @cached_property
     def head(self) -> NDArray[np.float64]:
@@ -61,6 +64,17 @@ class Contents:
 
     def __post_init__(self) -> None:
         check_channel_count(len(self.channels))
+
+
+@contextmanager
+def library_errors(what: str) -> Iterator[None]:
+    """Each library has its own ways to fail on a damaged file."""
+    try:
+        yield
+    except BadInput:
+        raise
+    except Exception as error:
+        raise BadInput(f"{what}: {str(error)[:300] or type(error).__name__}") from error
 
 
 def check_channel_count(count: int) -> None:

@@ -26,6 +26,7 @@ def spans_of(placed: Placed, cut: Cut, shortest_s: float = 0.0) -> Iterator[Span
         wanted_s = span_s(stretch.offset_s)
         short = stretch.stop - stretch.start < 2 * wanted_s * recording.rate
         alone = recording.snapshots or len(recording.stretches) == 1
+        spans: Iterator[Span]
         if cut == "burst" or (cut == "by_length" and short and alone):
             spans = (
                 span for block in recording.blocks(stretch, 4 * MOST_SAMPLES) for span in cut_burst(block, wanted_s)

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from monitor.bearings import Bearing
 from monitor.errors import BadInput
@@ -83,21 +83,22 @@ def _from_table(path: Path, label: str | None, options: ReadOptions) -> list[Ent
     table = read_table(path, _PATH_COLUMNS)
     column = key_of(label) if label else next((name for name in _LABEL_COLUMNS if name in table.columns), "label")
     if column not in table.columns:
-        raise BadInput(
-            f'{path}: it has no column "{label or column}". Give --label one of: {", ".join(filter(None, table.columns))}.'
-        )
+        choices = ", ".join(filter(None, table.columns))
+        raise BadInput(f'{path}: it has no column "{label or column}". Give --label one of: {choices}.')
     entries = []
     for row in table.rows:
         try:
-            entries.append(_entry(path, row, column, options))
+            entries.append(_entry(path, row, column, options, table.separator))
         except BadInput as error:
             raise BadInput(f"{path}:{row.line}: {error}") from None
     return entries
 
 
-def _entry(manifest: Path, row: Row, label: str, options: ReadOptions) -> Entry:
+def _entry(manifest: Path, row: Row, label: str, options: ReadOptions, separator: str) -> Entry:
     cells = row.cells
     name = next(cells[column] for column in _PATH_COLUMNS if column in cells)
+    if not name:
+        raise BadInput("this row has no path.")
     if not (path := _file(manifest, name)):
         raise BadInput(f'there is no file "{name}". A relative path starts at the manifest.')
     if not cells[label]:
@@ -105,9 +106,9 @@ def _entry(manifest: Path, row: Row, label: str, options: ReadOptions) -> Entry:
     fault = _HEALTH.get(key_of(cells.get("fault", "")))
     if cells.get("fault") and not fault:
         raise BadInput(f'fault is "{cells["fault"]}", but must be healthy or one of {", ".join(get_args(Fault))}.')
-    given = {
-        "rate": row.number("rate", grouped=True),
-        "rpm": row.number("rpm", grouped=True),
+    # Between commas a point is always the decimal mark.
+    given: dict[str, Any] = {
+        **{key: row.number(key, grouped=separator != "," or "." not in cells.get(key, "")) for key in ("rate", "rpm")},
         "channels": (cells["channel"],) if cells.get("channel") else None,
         "unit": cells.get("unit") or None,
         "scale": row.number("scale", grouped=False),
@@ -121,7 +122,7 @@ def _entry(manifest: Path, row: Row, label: str, options: ReadOptions) -> Entry:
         fault=fault or _health_in(cells[label]),
         bearings=parse_bearing_text(cells["bearing"]) if cells.get("bearing") else (),
         columns={**cells, "fault": fault} if fault else cells,
-        options=replace(options, **{key: value for key, value in given.items() if value is not None}),  # type: ignore[arg-type]
+        options=replace(options, **{key: value for key, value in given.items() if value is not None}),
         origin=f"{manifest}:{row.line}",
     )
 
@@ -149,8 +150,10 @@ def append_to_manifest(manifest: Path, rows: Iterable[Mapping[str, str | float |
         )
     )
     text = io.StringIO()
-    writer = csv.writer(text, delimiter=table.separator if table else ",")
+    text.write(table.titles if table else "")
+    writer = csv.writer(text, delimiter=table.separator if table else ",", lineterminator="\n")
     writer.writerows([columns, *([as_text_cell(row.get(column, "")) for column in columns] for row in listed)])
+    text.writelines(table.remarks if table else ())
     unfinished = manifest.with_name(f".{manifest.name}.part")
     unfinished.write_bytes(text.getvalue().encode("utf-8-sig"))
     unfinished.replace(manifest)

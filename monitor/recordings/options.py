@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from monitor.errors import BadInput
 
+MAX_RPM = 500_000
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -26,7 +28,7 @@ class ReadOptions:
         for name in ("rate", "scale", "pulses_per_turn", "tach_ratio"):
             if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
                 raise BadInput(f"--{name.replace('_', '-')} is {value:g}, but must be above 0.")
-        if self.rpm is not None and not 0 <= self.rpm < math.inf:
-            raise BadInput(f"--rpm is {self.rpm:g}, but must be 0 or more.")
+        if self.rpm is not None and not 0 <= self.rpm <= MAX_RPM:
+            raise BadInput(f"--rpm is {self.rpm:g}, but must be from 0 to {MAX_RPM}.")
         if self.snapshots not in (None, "rows", "columns"):
             raise BadInput(f'--snapshots is "{self.snapshots}", but must be rows or columns.')

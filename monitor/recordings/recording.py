@@ -107,11 +107,9 @@ def _gains(axes: Sequence[Channel], file_unit: str, options: ReadOptions) -> tup
     """What turns each axis into g, and a note if that is not known."""
     if options.unit or options.scale:
         if (unit := standard_unit(options.unit or "g")) not in G_PER_UNIT:
-            raise BadInput(
-                f'--unit is "{options.unit}", but must be one of {", ".join(G_PER_UNIT)}. For counts or volts give --scale.'
-            )
+            raise BadInput(f'--unit is "{options.unit}", but must be one of {", ".join(G_PER_UNIT)}. Or give --scale.')
         return (G_PER_UNIT[unit] * (options.scale or 1),) * len(axes), ""
-    units = [unit_of(axis) or standard_unit(file_unit) or file_unit for axis in axes]
+    units = [unit_of(axis) or file_unit for axis in axes]
     if (
         not any(units)
         and all((a.head == a.head.round()).all() for a in axes)

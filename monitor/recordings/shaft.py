@@ -21,7 +21,7 @@ from monitor.streams.tachometer import pulse_times, section, speed_from_pulses
 
 Curve = Callable[[float, float], Speed | None]  # from a start and a duration in seconds; None where it is not known
 
-MAX_RPM = 120_000
+_LIKELY_RPM = 120_000  # above it, a pulse a turn is no fair guess
 _CURVE_POINTS_PER_S = 200
 _HELD_S = 3.0  # the least that a speed log is trusted beyond its ends
 _LEAST_UNNAMED_RPM = 100  # values that stay below this could as well be hertz, or a pulse train's volts
@@ -45,7 +45,9 @@ class Shaft:
 def find_tach_channel(contents: Contents, options: ReadOptions) -> Channel | None:
     """The channel that `--tach` names, unless that is a file; by default one that holds rpm."""
     if options.tach is None:
-        speeds = [channel for channel in contents.channels if is_speed(channel) and channel.head.size]
+        speeds = [
+            channel for channel in contents.channels if is_speed(channel) and (channel.head.size or channel.problem)
+        ]
         return speeds[0] if len(speeds) == 1 and options.rpm is None else None
     if not matching(options.tach, contents.channels) and Path(options.tach).is_file():
         return None
@@ -73,9 +75,7 @@ def _only_channel(contents: Contents) -> Channel:
         rest = rest[1:]
     found = [channel for channel in channels if is_speed(channel)] or rest or channels
     if len(found) != 1:
-        raise BadInput(
-            f"the speed could be in any of {listing(found, contents.channels)}. Name its column rpm, or remove the others."
-        )
+        raise BadInput(f"the speed could be in any of {listing(found, contents.channels)}. Name its column rpm.")
     return found[0]
 
 
@@ -83,6 +83,8 @@ def _shaft(
     tach: Channel, contents: Contents, shared: Timing | None, timing: Timing, options: ReadOptions, steady: Speed | None
 ) -> Shaft:
     """`shared` is the timing of the vibration beside the tachometer, if they are in one file."""
+    if tach.problem:
+        raise BadInput(tach.problem)
     sampled = bool(shared and (tach.rate or tach.length > shared.stretches[-1].stop / 2))
     clock = next(
         (
@@ -93,7 +95,7 @@ def _shaft(
         None,
     )
     named_speed = is_speed(tach) or unit_of(tach) == "Hz"
-    if not named_speed and runs_one_way(tach) and not (clock and not shared):
+    if not named_speed and not sampled and runs_one_way(tach) and (shared or not clock):
         times_s = _offsets_s(tach, timing)
         return _from_pulses(
             lambda start_s, duration_s: _between(times_s, start_s, duration_s), tach, timing, options, steady
@@ -165,7 +167,7 @@ def _windows(channel: Channel, timing: Timing) -> Window:
     offsets_s = np.array([stretch.offset_s for stretch in timing.stretches])
 
     def window(start_s: float, duration_s: float) -> tuple[NDArray[np.float64], float]:
-        stretch = timing.stretches[max(np.searchsorted(offsets_s, start_s + 0.5 / rate) - 1, 0)]
+        stretch = timing.stretches[max(int(np.searchsorted(offsets_s, start_s + 0.5 / rate)) - 1, 0)]
         first = min(max(round((stretch.start / timing.rate + start_s - stretch.offset_s) * rate), 0), channel.length)
         return channel.read(first, first + max(round(duration_s * rate), 1)), rate
 
@@ -205,12 +207,10 @@ def _from_pulses(
             per_turn = pulses_per_min / options.rpm
             if exact := abs(round(per_turn) / per_turn - 1) < 0.05 and per_turn < 8.5:
                 per_turn = round(per_turn)
-        elif tach.name == _OTTAWA_ENCODER[0] and pulses_per_min > MAX_RPM:
+        elif tach.name == _OTTAWA_ENCODER[0] and pulses_per_min > _LIKELY_RPM:
             per_turn = _OTTAWA_ENCODER[1]
-        notes.append(
-            f"The tachometer is taken to give {per_turn:.5g} pulse{'s' * (per_turn != 1)} a turn. --pulses-per-turn sets that."
-        )
-    if pulses_per_min / per_turn > MAX_RPM:
+        notes.append(f"The tachometer's pulses a turn are taken as {per_turn:.5g}. --pulses-per-turn sets that.")
+    if not options.pulses_per_turn and pulses_per_min / per_turn > _LIKELY_RPM:
         raise BadInput(f"the tachometer would mean {pulses_per_min / per_turn:.0f} rpm. Give its --pulses-per-turn.")
 
     def curve(start_s: float, duration_s: float) -> Speed | None:

@@ -13,8 +13,8 @@ from monitor.recordings.clock import Clock, read_clock, unix_unit
 from monitor.recordings.contents import CHUNK_SAMPLES, Channel, Contents
 from monitor.recordings.options import ReadOptions
 from monitor.recordings.units import SECONDS_PER_UNIT
+from monitor.streams.limits import checked_rate
 
-MIN_RATE_HZ, MAX_RATE_HZ = 10, 10_000_000
 MAX_GAPS = 100_000
 _SAME_RATE = 0.01
 _MATLAB_DAY_OF_1970 = 719529
@@ -40,10 +40,14 @@ class Timing:
 def read_timing(contents: Contents, axes: Sequence[Channel], options: ReadOptions, tach: Channel | None) -> Timing:
     length, size = min(axis.length for axis in axes), axes[0].snapshot_length
     others = [channel for channel in contents.channels if channel not in axes and channel is not tach]
+    if not options.rate and (broken := [c.problem for c in others if c.problem and is_named_time(c)]):
+        raise BadInput(broken[0])
     column = find_clock(others, size or length)
     clock = read_clock(column) if column else Clock({}, False, None, ())
     title = title_of(column, contents.channels) if column else ""
     rate, notes = _rate(axes[0].rate or contents.facts.rate, clock, title, options)
+    if (longest := max(axis.length for axis in axes)) > length:
+        notes.append(f"One axis ends after {length} of {longest} samples, and the others are cut there.")
     time = clock.time or axes[0].time or contents.facts.time
     spaced = True
     if size:
@@ -65,7 +69,8 @@ def read_timing(contents: Contents, axes: Sequence[Channel], options: ReadOption
             if not size or a.stop % size or b.start % size or b.start > a.stop
         )
         notes.append(
-            f"Samples are missing in {gaps} place{'s' * (gaps > 1)}, first after sample {first.stop}; nothing is joined across a gap."
+            f"Samples are missing in {gaps} place{'s' * (gaps > 1)}, first after sample {first.stop}. "
+            "Nothing is joined across a gap."
         )
     origin_s = float(column.head[0]) * SECONDS_PER_UNIT[next(iter(clock.rates))] if column and clock.rates else 0.0
     return Timing(rate, time, stretches, spaced, tuple(notes), origin_s, offsets_s if size else np.empty(0))
@@ -96,11 +101,7 @@ def _rate(stated: float | None, clock: Clock, title: str, options: ReadOptions) 
             f"the time in {title} has no unit: the rate is {choices}" if measured else "it does not say its sample rate"
         )
         raise BadInput(f"{cause}. Give it in Hz with --rate.")
-    if not MIN_RATE_HZ <= rate <= MAX_RATE_HZ:
-        raise BadInput(
-            f"a rate of {rate:g} Hz is outside the limits of {MIN_RATE_HZ} to {MAX_RATE_HZ} Hz for a waveform."
-        )
-    return float(rate), notes
+    return checked_rate(float(rate)), notes
 
 
 def _snapshot_times(channels: Sequence[Channel], count: int) -> np.ndarray | None:

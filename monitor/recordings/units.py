@@ -10,7 +10,12 @@ _SPELLINGS = {
     "m/s2": r"m[/_]?s-?2|m/s/s|m/sec2|mps2|m_per_s2",
     "mm/s2": r"mm[/_]s2",
     "in/s2": r"in[/_]s2",
+    "ft/s2": r"ft[/_]s2",
+    "m/s": r"m/s",
     "mm/s": r"mm[/_]s",
+    "in/s": r"in[/_]s|ips",
+    "mm": r"mm",
+    "µm": r"[uμ]m",
     "s": r"s|secs?|seconds?",
     "ms": r"ms|msec|millis|milliseconds?",
     "us": r"[uμ]s|usec|micros|microseconds?",
@@ -31,10 +36,9 @@ def standard_unit(text: str) -> str | None:
 
 def unit_in(name: str) -> str:
     """The unit in a name like `accel (m/s²)`, `time_ms` or `milli_g`; empty if there is none."""
-    endings = [name[match.end() :] for match in re.finditer(r"^|[\s_./:]", name)]
-    for candidate in (*re.findall(r"[(\[]([^()\[\]]+)[)\]]", name), *endings):
-        # A channel called just `v` is as likely vibration as volts.
-        if candidate.lower() != "v" or candidate not in endings[:1]:
-            if unit := standard_unit(candidate):
-                return unit
-    return ""
+    name = unicodedata.normalize("NFKC", name)
+    endings = [name[match.end() :] for match in re.finditer(r"[\s_./:]", name)]
+    # A channel called just `v` is as likely vibration as volts.
+    whole = [] if name.lower() == "v" else [name]
+    candidates = (*re.findall(r"[(\[]([^()\[\]]+)[)\]]", name), *whole, *endings)
+    return next(filter(None, map(standard_unit, candidates)), "")

@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from monitor.errors import BadInput
-from monitor.recordings.contents import Contents
+from monitor.recordings.contents import Contents, library_errors
 from monitor.recordings.options import ReadOptions
 
 FORMATS = {
@@ -26,9 +26,5 @@ def read_contents(path: Path, options: ReadOptions) -> Contents:
         raise BadInput("the file is empty.")
     name = SUFFIXES.get(path.suffix.lower(), "text")
     module = import_module(f"{__name__}.{name}")
-    try:
+    with library_errors(f"it cannot be read as a {name} file"):
         return module.read(path, options)
-    except BadInput:
-        raise
-    except Exception as error:  # each library has its own ways to fail on a damaged file
-        raise BadInput(f"it cannot be read as a {name} file: {error}") from error

@@ -1,0 +1,122 @@
+"""`replay`: publish recordings as a configured sensor would."""
+
+import math
+import sys
+import time
+from collections import deque
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from monitor.cli import file_options as files
+from monitor.errors import BadInput, Failure
+
+if TYPE_CHECKING:
+    from paho.mqtt.client import Client, MQTTMessageInfo
+
+    from monitor.recordings.playback import Due
+
+_IN_FLIGHT = 20
+_ACKNOWLEDGEMENT_S = 30
+
+
+def command(
+    paths: files.Paths,
+    config: Annotated[Path, Option("--config", "-c", metavar="FILE", help="The configuration.")],
+    sensor: Annotated[str, Option(metavar="MACHINE/SENSOR", help="The sensor to publish as.")],
+    speed: Annotated[float, Option(metavar="N", help="Times real time; 0 is as fast as the broker takes them.")] = 1.0,
+    start: Annotated[
+        str, Option(metavar="TIME", help="The first sample's time: now, recorded, a date and time, or Unix seconds.")
+    ] = "now",
+    rate: files.Rate = None,
+    rpm: files.Rpm = None,
+    channel: files.Channels = None,
+    unit: files.Unit = None,
+    scale: files.Scale = None,
+    tach: files.Tach = None,
+    pulses_per_turn: files.PulsesPerTurn = None,
+    tach_ratio: files.TachRatio = None,
+    interval: files.Interval = None,
+    snapshots: files.Snapshots = None,
+) -> None:
+    """Publish recordings in a sensor's own message shape, with their speed if its machine has a speed topic."""
+    from monitor.daemon.broker import connect
+    from monitor.recordings.options import ReadOptions
+    from monitor.recordings.playback import messages_of
+    from monitor.recordings.series import Series
+    from monitor.settings.loading import load_settings
+
+    if not speed >= 0:
+        raise BadInput(f"--speed is {speed:g}, but must be 0 or more.")
+    settings = load_settings(config)
+    sensor_id = settings.sensor(sensor)
+    machine, configured = settings.sensors()[sensor_id]
+    steady_rpm, _ = files.parse_rpm(rpm)
+    options = ReadOptions(
+        rate, steady_rpm, tuple(channel or ()), unit, scale, tach, pulses_per_turn, tach_ratio, snapshots
+    )
+    series = Series(paths, files.for_sensor(options, machine, configured), files.parse_interval(interval))
+    if not series.first.calibrated:
+        raise BadInput(
+            f"{series.first.source}: its samples are not in g, and the daemon would take them for g. Give --scale."
+        )
+    first_time = _start_time(start, series.dated)
+    if machine.speed.topic and not (series.first.shaft.curve or series.first.shaft.steady):
+        files.print_notes(["The recording has no speed to publish. --rpm or --tach gives one."])
+    client = connect(settings.mqtt)
+    try:
+        count = _publish(client, messages_of(series, configured, machine.speed, first_time), speed or math.inf)
+    finally:
+        client.disconnect()
+        client.loop_stop()
+    files.print_notes(series.notes)
+    print(f"Published {count} message{'s' * (count != 1)} as {sensor_id}.", file=sys.stderr)
+
+
+def _start_time(text: str, dated: bool) -> float | None:
+    from monitor.recordings.facts import LATEST_UNIX_S, time_in
+
+    if text == "now":
+        return time.time()
+    if text == "recorded":
+        if not dated:
+            raise BadInput("--start recorded needs files with a time, and these have none.")
+        return None
+    is_number = text.replace(".", "", 1).isdecimal() and float(text) < LATEST_UNIX_S
+    if (start := float(text) if is_number else time_in(text)) is None:
+        raise BadInput(f'--start is "{text}", but must be now, recorded, Unix seconds or like 2026-01-31T08:00:00Z.')
+    return start
+
+
+def _publish(client: "Client", messages: Iterable["Due"], speed: float) -> int:
+    """Returns once the broker has acknowledged every message."""
+    began, count = time.monotonic(), 0
+    unconfirmed: deque[MQTTMessageInfo] = deque()
+    refusals: list[str] = []
+    client.on_publish = lambda _client, _data, _id, reason, _: refusals.extend([str(reason)] * reason.is_failure)
+    for after_s, topic, payload in messages:
+        if refusals:
+            break
+        time.sleep(max(began + after_s / speed - time.monotonic(), 0))
+        unconfirmed.append(client.publish(topic, payload, qos=1))
+        count += 1
+        if len(unconfirmed) > _IN_FLIGHT:
+            _confirm(unconfirmed.popleft())
+    for message in unconfirmed:
+        _confirm(message)
+    if refusals:
+        raise Failure(f"The broker refused a message: {refusals[0]}. May this user publish on the sensor's topic?")
+    return count
+
+
+def _confirm(message: "MQTTMessageInfo") -> None:
+    try:
+        message.wait_for_publish(_ACKNOWLEDGEMENT_S)
+    except RuntimeError as error:
+        raise Failure(f"The broker was lost during the replay. {error}") from error
+    if not message.is_published():
+        raise Failure(
+            f"The broker acknowledged nothing for {_ACKNOWLEDGEMENT_S} s. Is the message over its size limit?"
+        )

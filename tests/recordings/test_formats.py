@@ -1,0 +1,161 @@
+import os
+import tracemalloc
+
+import h5py
+import nptdms
+import numpy as np
+import pytest
+import pyuff
+import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.io import savemat
+
+from monitor.errors import BadInput
+from monitor.recordings.capture import write_capture
+from monitor.recordings.cutting import spans_of
+from monitor.recordings.options import ReadOptions
+from monitor.recordings.recording import open_recording
+from monitor.recordings.series import place
+from monitor.records import Span, Speed
+
+RATE = 25600
+X = np.random.default_rng(0).normal(0, 0.1, 6000).astype(np.float32)
+
+
+def mat_v73(path, x):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        file["run/accel"], file["run/Fs"] = x[None] * 1000, [[float(RATE)]]
+        file["run/unit"] = np.array([[ord(letter)] for letter in "mg"], np.uint16)
+        file["run/unit"].attrs["MATLAB_class"] = np.bytes_("char")
+    with path.open("r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM")
+
+
+def tdms(path, x):
+    properties = {"wf_increment": 1 / RATE, "unit_string": "m/s^2"}
+    with nptdms.TdmsWriter(path) as writer:
+        for piece in np.array_split(x, max(len(x) // 50000, 3)):
+            writer.write_segment([nptdms.ChannelObject("pump", "drive end", piece * 9.80665, properties)])
+
+
+def uff(path, x):
+    record = pyuff.prepare_58(
+        binary=0, func_type=1, rsp_node=1, rsp_dir=3, ref_node=0, ref_dir=0, id1="drive end", data=x.astype(float),
+        x=np.arange(len(x)) / RATE, abscissa_spacing=1, abscissa_spec_data_type=17, ordinate_spec_data_type=12,
+        orddenom_spec_data_type=0, ordinate_axis_units_lab="g",
+    )  # fmt: skip
+    pyuff.UFF(str(path)).write_sets(record, "overwrite")
+
+
+WRITERS = {
+    "a.wav": lambda path, x: soundfile.write(path, x, RATE, "FLOAT"),
+    "struct.MAT": lambda path, x: savemat(path, {"run": {"data": {"accel": x}, "Fs": RATE, "who": "J."}}, False),
+    "column.mat": lambda path, x: savemat(path, {"a": x[:, None], "dt": 1 / RATE, "gains": [1, 3, 2]}),
+    "v73.mat": mat_v73,
+    "timed.npy": lambda path, x: np.save(path, np.c_[np.arange(len(x)) / RATE, x]),
+    "fields.npy": lambda path, x: np.save(path, np.rec.fromarrays([np.arange(len(x)) / RATE, x], names="t,a")),
+    "a.npz": lambda path, x: np.savez_compressed(path, accel_mg=x * 1000, sample_rate=RATE),
+    "a.tdms": tdms,
+    "a.uff": uff,
+    "a.csv": lambda path, x: path.write_text(f"fs: {RATE}\n" + "\n".join(map(str, x.tolist()))),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_gives_the_same_samples_and_rate(tmp_path, name):
+    WRITERS[name](tmp_path / name, X)
+    recording = open_recording(tmp_path / name)
+    assert (recording.rate, recording.calibrated) == (RATE, True)
+    np.testing.assert_allclose(recording.samples(), [X], atol=1e-6)
+    np.testing.assert_allclose(recording.read(1234, 4321), [X[1234:4321]], atol=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", WRITERS)
+def test_truncated_file_is_refused_or_read_as_far_as_it_goes(tmp_path, name):
+    path = tmp_path / name
+    WRITERS[name](path, X)
+    for size in (path.stat().st_size // 2, 300, 20):
+        os.truncate(path, size)
+        try:
+            samples = open_recording(path).samples()[0][:-1]
+        except BadInput as error:
+            assert name in str(error)
+        else:
+            np.testing.assert_allclose(samples, X[: len(samples)], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["a.wav", "v73.mat", "timed.npy", "a.tdms"])
+def test_memory_does_not_grow_with_the_recording(tmp_path, name):
+    def peak_bytes(repeats):
+        WRITERS[name](tmp_path / name, np.tile(X, repeats))
+        tracemalloc.start()
+        spans = spans_of(place(open_recording(tmp_path / name), 0), "stream")
+        assert sum(span.samples.shape[1] for span in spans) == len(X) * repeats
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak
+
+    assert peak_bytes(640) < 1.3 * peak_bytes(128)
+
+
+def test_whole_number_wav_is_not_taken_for_g(tmp_path):
+    soundfile.write(tmp_path / "a.wav", X, RATE, "PCM_24")
+    assert not open_recording(tmp_path / "a.wav").calibrated
+    scaled = open_recording(tmp_path / "a.wav", ReadOptions(scale=50))
+    assert scaled.calibrated
+    np.testing.assert_allclose(scaled.samples(), [50 * X], atol=1e-4)
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return os.mkdir, (self.path,)
+
+
+def test_pickles_are_never_loaded(tmp_path):
+    trap = np.array([Trap(tmp_path / "sprung")])
+    np.save(tmp_path / "a.npy", trap)
+    np.savez(tmp_path / "a.npz", accel=X, fs=RATE, meta=trap)
+    with pytest.raises(BadInput):
+        open_recording(tmp_path / "a.npy")
+    assert open_recording(tmp_path / "a.npz").rate == RATE
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_matrix_is_read_along_its_samples_or_asked_about(tmp_path):
+    snapshots = np.random.default_rng(1).normal(size=(100, 300))
+
+    def first_two(name="a.npz", snapshots=None, **arrays):
+        np.savez(tmp_path / name, **arrays)
+        pieces = open_recording(tmp_path / name, ReadOptions(RATE, snapshots=snapshots)).pieces()
+        return np.concatenate([samples for samples, _ in pieces])[:2]
+
+    for arrays in (
+        {"a": snapshots},
+        {"a": snapshots.T, "time_s": 60 * np.arange(100)},
+        {"a": snapshots.T, "snapshots": "columns"},
+        {"a": snapshots[:2], "snapshots": "rows"},
+        {"a": snapshots[:3].T},
+    ):
+        np.testing.assert_allclose(first_two(**arrays), snapshots[:2], atol=1e-6)
+    with pytest.raises(BadInput, match="--snapshots rows or --snapshots columns"):
+        first_two(a=snapshots.T)
+
+
+@given(axes=st.integers(1, 3), points=st.integers(0, 4))
+def test_capture_opens_with_no_options(tmp_path_factory, axes, points):
+    speed = Speed(np.arange(points) / 30, 20.0 + np.arange(points), "estimated") if points else None
+    span = Span(1767225600.25, 1234.5, X.reshape(3, -1)[:axes], speed, notes=("The tachometer is dead.",))
+    path = tmp_path_factory.mktemp("captures") / "a.npz"
+    write_capture(path, span)
+    (back,) = spans_of(place(recording := open_recording(path), recording.time), "burst")
+    assert (back.time, back.rate, recording.notes) == (span.time, span.rate, span.notes)
+    np.testing.assert_array_equal(back.samples, span.samples)
+    offsets_s = np.linspace(0, span.duration_s)
+    assert (back.speed and (back.speed.source, back.speed.at(offsets_s))) == (
+        speed and ("estimated", pytest.approx(speed.at(offsets_s)))
+    )
