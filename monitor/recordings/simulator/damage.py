@@ -44,7 +44,7 @@ def damage_signal(run: Run, bearing: Bearing, fault: Fault, cage: Curve, traits:
     """Of unit RMS."""
     shaft = bearing.ratio * run.turns
     elements = bearing.bpfo / bearing.ftf
-    jitter, scatter = log_uniform(traits, 0.002, 0.04), log_uniform(traits, 0.08, 0.8)
+    jitter, scatter = log_uniform(traits, 0.0005, 0.04), log_uniform(traits, 0.08, 0.8)
     turn_s = 1 / max(run.top_hz * bearing.ratio, 1)
     alike = max(round(elements), 1)  # blows repeat their pattern after this many
     unevenness = log_uniform(traits, 0.02, 0.4)
@@ -56,11 +56,14 @@ def damage_signal(run: Run, bearing: Bearing, fault: Fault, cage: Curve, traits:
         load = _load_zone(shaft, traits)
     elif fault == "rolling_element":
         # The defect strikes each race in turn, and a ball's spin axis wanders, so that it often misses both.
-        spin = 2 * bearing.bsf * (1 + traits.normal(0, 0.003))
-        cycles = spin * cage / bearing.ftf + log_uniform(traits, 0.01, 0.3) * run.drift(8 * turn_s)
+        spin = 2 * bearing.bsf * (1 + traits.normal(-0.002, 0.005))
+        cycles = spin * cage / bearing.ftf + log_uniform(traits, 0.02, 0.7) * run.drift(
+            log_uniform(traits, 2, 10) * turn_s
+        )
         alike, unevenness = 2, traits.uniform(0, 0.6)
-        on_track = run.drift(log_uniform(traits, 2, 25) * turn_s) + traits.uniform(-0.6, 2)
-        load = _load_zone(cage, traits) * np.clip(on_track, 0.05, 1)
+        on_track = run.drift(log_uniform(traits, 2, 25) * turn_s) + traits.uniform(-1, 2)
+        load = _load_zone(cage, traits) * np.clip(on_track, 0.1, 1)
+        scatter = traits.uniform(0.2, 1.0)
     elif fault == "cage":
         cycles, load, alike = cage, np.ones_like(cage), 1
         jitter /= 2

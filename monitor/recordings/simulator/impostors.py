@@ -55,13 +55,17 @@ def rub(run: Run, machine: Machine, traits: Generator) -> Signal:
 
 
 def gear_mesh(run: Run, machine: Machine, traits: Generator) -> Signal:
-    """Mesh harmonics with sidebands of both wheels."""
+    """Mesh harmonics with sidebands of both wheels; the other wheel may have a chipped tooth."""
     mate = run.turns * machine.gear_teeth / traits.integers(15, 110)
     wobble = sum(run.tones(turns, 0, _harmonics(traits, 3, 1.5) * 0.15, traits) for turns in (run.turns, mate))
     cycles = machine.gear_teeth * run.turns + traits.uniform(0, 0.2) * wobble
     tones = unit_rms(run.tones(cycles, machine.gear_teeth * run.top_hz, _harmonics(traits, 5, 0.7), traits))
     sliding = run.ring(_pulsing_noise(run, cycles, 1.5), traits)
-    return unit_rms((1 + wobble) * (tones + log_uniform(traits, 0.05, 0.7) * sliding))
+    mesh = unit_rms((1 + wobble) * (tones + log_uniform(traits, 0.05, 0.7) * sliding))
+    if traits.random() < 0.6:
+        return mesh
+    chipped = run.ring(_strikes(run, mate, np.zeros(1), traits, 0.001), traits, slope=traits.uniform(-1.5, 0))
+    return unit_rms(mesh + log_uniform(traits, 0.1, 1) * chipped)
 
 
 def blade_pass(run: Run, machine: Machine, traits: Generator) -> Signal:
@@ -96,7 +100,7 @@ def drive(run: Run, machine: Machine, traits: Generator) -> Signal:
 
 
 def knocks(run: Run, machine: Machine, traits: Generator) -> Signal:
-    positions = run.random_instants(log_uniform(traits, 0.5, 12))
+    positions = run.random_instants(log_uniform(traits, 0.5, 60))
     return run.ring(run.blows(positions, run.chance.lognormal(0, 0.7, len(positions))), traits, slope=-0.5)
 
 

@@ -23,6 +23,7 @@ class Machine:
     gear_teeth: int = 23
     line_hz: float = 50.0
     ripple: float = 0.03  # depth to which passing elements modulate the noise of a sound bearing
+    waviness: float = 0.0  # RMS of the tones that wavy but whole raceways make, as a multiple of the background
     wander: float = 0.0003  # standard deviation of the true speed about the stated one, as a share
 
     def traits(self, part: str) -> np.random.Generator:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from monitor.errors import BadInput
+from monitor.recordings.simulator.background import background
 from monitor.recordings.simulator.damage import Damage, cage_turns, damage_signal
 from monitor.recordings.simulator.impostors import COMMON_IMPOSTORS, RARE_IMPOSTORS
 from monitor.recordings.simulator.machine import Machine
-from monitor.recordings.simulator.run import Curve, Run, Signal, cosine, log_uniform, unit_rms
+from monitor.recordings.simulator.run import Curve, Run, Signal
 from monitor.records import Speed
 
 SENSOR_NOISE_G = 0.0003
@@ -39,7 +40,7 @@ def simulate(
     run = _run(machine, rate, offsets_s + start_s, shaft_hz, chance)
     cage = cage_turns(run, machine.bearing, machine.traits("cage"), damage.slip if damage else None)
 
-    total = _background(run, machine, cage)
+    total = background(run, machine, cage)
     for name, strength in machine.impostors.items():
         total += np.float32(strength) * _IMPOSTORS[name](run, machine, machine.traits(name))
     if damage and damage.severity:
@@ -57,17 +58,3 @@ def _run(machine: Machine, rate: float, times_s: Curve, shaft_hz: Curve, chance:
     wander = machine.wander * np.interp(times_s, knots_s, chance.standard_normal(len(knots_s)))
     turns = shaft_hz[0] * times_s[0] + np.cumsum(shaft_hz * (1 + wander - wander.mean())) / rate
     return Run(rate, times_s, turns, float(shaft_hz.max()), modes_hz, damping, chance)
-
-
-def _background(run: Run, machine: Machine, cage: Curve) -> Signal:
-    """Rolling noise, which even in a sound bearing pulses a little with shaft, cage and elements; and shaft tones."""
-    traits, bearing = machine.traits("background"), machine.bearing
-    outer = cage * bearing.bpfo / bearing.ftf
-    inner = (bearing.bpfo + bearing.bpfi) * bearing.ratio * run.turns - outer
-    pulsing = 1 + log_uniform(traits, 0.01, 0.25) * cosine(run.turns + traits.random())
-    for cycles, share in ((outer, 1.0), (2 * outer, 0.4), (inner, 0.5), (cage, 1.0)):
-        pulsing += np.float32(machine.ripple * share * traits.uniform(0.2, 1.2)) * cosine(cycles + traits.random())
-    rolling = run.ring(pulsing * run.noise(), traits, spread=0.7, slope=traits.uniform(-0.8, 0.3))
-    amplitudes = traits.lognormal(0, 0.6, 6) / np.arange(1, 7)
-    tones = unit_rms(run.tones(run.turns, run.top_hz, amplitudes, traits))
-    return rolling + log_uniform(traits, 0.03, 0.3) * run.noise() + traits.uniform(0.15, 0.4) * tones

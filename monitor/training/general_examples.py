@@ -1,0 +1,102 @@
+"""A signal as rows to train the general model on: one for each way in which a user might describe its machine."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.bearings import Bearing
+from monitor.diagnosis.general.features import NAMES, features
+from monitor.diagnosis.general.findings import fault_combs
+from monitor.diagnosis.general.limits import obstacle
+from monitor.diagnosis.general.modes import decompose
+from monitor.diagnosis.general.survey import Survey, steady_spectra, survey
+from monitor.diagnosis.setup import Setup
+from monitor.records import Fault, Speed
+
+FAULTS: tuple[Fault | None, ...] = (None, "outer_race", "inner_race", "rolling_element", "cage", "unlocated")
+_RACES = ("outer_race", "inner_race")
+_VISIBLE_SCORE = 1.8  # about what the best of many bands reaches in noise once in a hundred spans
+_VISIBLE_HUMP = 0.6
+_OTHER_ORDER = 0.08  # a bearing whose orders are all this far off is plainly the wrong one
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    features: NDArray[np.float32]
+    labels: NDArray[np.int64]  # indices into FAULTS
+
+    @classmethod
+    def joined(cls, parts: Iterable["Examples"]) -> "Examples":
+        parts = [cls(np.zeros((0, len(NAMES)), np.float32), np.zeros(0, np.int64)), *parts]
+        return cls(np.concatenate([p.features for p in parts]), np.concatenate([p.labels for p in parts]))
+
+
+def random_bearing(rng: np.random.Generator) -> Bearing:
+    """Mostly small ball bearings, a good share of them with orders close to whole numbers, as common ones have."""
+    elements = int(rng.integers(7, 11) if rng.random() < 0.65 else rng.integers(11, 24))
+    skew = (1 - 2 * Bearing.from_element_count(elements).ftf) * rng.uniform(0.8, 1.2)
+    if rng.random() < 0.25:
+        near_whole = round(elements * (1 - skew) / 2) + rng.uniform(-0.03, 0.1)
+        skew = float(np.clip(1 - 2 * near_whole / elements, 0.05, 0.32))
+    return Bearing.from_geometry(elements=elements, element_mm=skew, pitch_mm=1.0)
+
+
+def examples_of(
+    samples: NDArray[np.float32],
+    rate: float,
+    speed: Speed,
+    bearing: Bearing,
+    fault: Fault | None,
+    rng: np.random.Generator,
+) -> Examples:
+    """No rows if the damage leaves no trace of its own: they would teach that noise is damage."""
+    duration_s = len(samples) / rate
+    rpm = 60 * speed.mean_hz(duration_s)
+    if obstacle(rate, duration_s, rpm, (bearing,)):
+        return Examples.joined([])
+    if rng.random() < 0.5:
+        speed = Speed(speed.offsets_s, speed.shaft_hz * rng.uniform(0.965, 1.035), "nameplate")
+    elements = round(bearing.bpfo + bearing.bpfi)
+    stated = Bearing.from_element_count(elements) if rng.random() < 0.08 else bearing
+    others = [random_bearing(rng) for _ in range(2)]
+    setup = Setup((stated, *others))
+    modes = decompose(samples, rate)
+    found = survey(steady_spectra(samples, rate, speed, setup, modes), speed, setup)
+
+    rows = [(_row(found, stated), fault)]
+    if fault and not _visible(rows[0][0], fault):
+        return Examples.joined([])
+    if fault is None:
+        rows += [(_row(found, other), None) for other in others if not obstacle(rate, duration_s, rpm, (other,))]
+    elif fault in _RACES and rng.random() < 0.3 and _is_other(bearing.fault_orders[fault], others[0]):
+        rows.append((_row(found, others[0]), "unlocated"))
+    blind: Fault | None = "unlocated" if fault else None
+    if fault != "cage" and rng.random() < 0.3:
+        rows.append((_row(found, None), blind))
+    if fault != "cage" and rng.random() < 0.5 and speed.variation(duration_s) < 0.01:
+        rows.append((_row(survey(steady_spectra(samples, rate, None, setup, modes), None, setup), None), blind))
+    rows = [(row, label) for row, label in rows if label != "unlocated" or _best(row, "blind", "score") > 2.5]
+    return Examples(np.array([row for row, _ in rows]), np.array([FAULTS.index(label) for _, label in rows]))
+
+
+def _row(found: Survey, bearing: Bearing | None) -> NDArray[np.float32]:
+    combs = fault_combs(found.spectra, found.strengths, bearing, found.shaft) if bearing and found.shaft else {}
+    return features(found, bearing, combs)
+
+
+def _best(row: NDArray[np.float32], part: str, name: str) -> float:
+    return max(row[NAMES.index(f"{part}.{view}.{name}")] for view in ("whitened", "bands"))
+
+
+def _visible(row: NDArray[np.float32], fault: Fault) -> bool:
+    if fault == "rolling_element" and (
+        _best(row, fault, "hump") > _VISIBLE_HUMP or _best(row, "cage", "score") > _VISIBLE_SCORE
+    ):
+        return True
+    return _best(row, fault, "score") > _VISIBLE_SCORE
+
+
+def _is_other(order: float, bearing: Bearing) -> bool:
+    return all(abs(order / own - 1) > _OTHER_ORDER for own in bearing.fault_orders.values())

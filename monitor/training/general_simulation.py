@@ -1,0 +1,87 @@
+"""The simulated machines that the general model learns from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from monitor.bearings import Bearing
+from monitor.dsp.resample import resample
+from monitor.recordings.simulator import COMMON_IMPOSTORS, Damage, Machine, simulate
+from monitor.recordings.simulator.run import log_uniform
+from monitor.records import Fault, Speed
+from monitor.training.general_examples import Examples, examples_of, random_bearing
+
+_SHARES: dict[Fault | None, float] = {
+    None: 0.42,
+    "outer_race": 0.18,
+    "inner_race": 0.18,
+    "rolling_element": 0.19,
+    "cage": 0.03,
+}
+_RATES = {2600: 0.06, 4000: 0.06, 6400: 0.1, 12_000: 0.42, 20_000: 0.14, 25_600: 0.12, 51_200: 0.1}
+_IMPOSTOR_CHANCE = 0.22  # of each kind
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    machine: Machine
+    damage: Damage | None
+    rate: float
+    speed: Speed  # as a user would state it
+    samples: NDArray[np.float32]
+
+
+def random_machine(rng: np.random.Generator, rpm: float, bearing: Bearing) -> Machine:
+    return Machine(
+        seed=int(rng.integers(2**31)),
+        bearing=bearing,
+        rpm=rpm,
+        impostors={name: log_uniform(rng, 0.2, 6) for name in COMMON_IMPOSTORS if rng.random() < _IMPOSTOR_CHANCE},
+        vanes=int(rng.integers(2, 13)),
+        gear_teeth=int(rng.integers(13, 60)),
+        line_hz=float(rng.choice([50, 60])),
+        ripple=log_uniform(rng, 0.015, 0.11),
+        waviness=log_uniform(rng, 0.3, 2) if rng.random() < 0.3 else 0.0,
+        wander=log_uniform(rng, 0.00005, 0.002),
+    )
+
+
+def random_case(rng: np.random.Generator) -> Case:
+    rpm = log_uniform(rng, 500, 3600) if rng.random() < 0.85 else log_uniform(rng, 150, 6000)
+    machine = random_machine(rng, rpm, random_bearing(rng))
+    fault = list(_SHARES)[rng.choice(len(_SHARES), p=list(_SHARES.values()))]
+    damage = Damage(fault, log_uniform(rng, 0.25, 2.5 if rng.random() < 0.5 else 12)) if fault else None
+    rate = float(rng.choice(list(_RATES), p=list(_RATES.values())))
+    seconds = max(3.0 if rng.random() < 0.55 else log_uniform(rng, 0.4, 4), rng.uniform(10.5, 30) * 60 / rpm)
+    speed = stated = Speed.constant(rpm)
+    if (draw := rng.random()) < 0.12:
+        speed = stated = _ramp(rpm, seconds, rng.uniform(-0.25, 0.25))
+    elif draw < 0.18:
+        speed = _ramp(rpm, seconds, rng.uniform(-0.006, 0.006))
+    samples = simulate(machine, seconds, rate, speed=speed, damage=damage)
+    return Case(machine, damage, rate, stated, _spoilt(samples, rate, rng) if rng.random() < 0.15 else samples)
+
+
+def _spoilt(samples: NDArray[np.float32], rate: float, rng: np.random.Generator) -> NDArray[np.float32]:
+    """As a poorer sensor gives them: from a narrower band than the rate suggests, and perhaps in coarse steps."""
+    narrow = max(rate * rng.uniform(0.15, 0.8), 2000)
+    samples = resample(resample(samples, rate, narrow), narrow, rate)
+    step = samples.std() * log_uniform(rng, 0.0001, 0.5)
+    return np.rint(samples / step) * step
+
+
+def _ramp(rpm: float, seconds: float, share: float) -> Speed:
+    return Speed(np.array([0, seconds]), rpm / 60 * np.array([1 - share, 1 + share]), "tachometer")
+
+
+def simulated_examples(seeds: Iterable[tuple[int, ...]]) -> Examples:
+    """The rows of one machine for each seed."""
+    parts = []
+    for seed in seeds:
+        rng = np.random.default_rng(seed)
+        case = random_case(rng)
+        fault = case.damage.fault if case.damage else None
+        parts.append(examples_of(case.samples, case.rate, case.speed, case.machine.bearing, fault, rng))
+    return Examples.joined(parts)
