@@ -6,20 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.diagnosis.coefficient import measure
+from monitor.diagnosis.general import assess
 from monitor.diagnosis.levels import measure_levels
 from monitor.diagnosis.setup import Setup
 from monitor.diagnosis.shaft_speed import estimate
 from monitor.diagnosis.signal_check import Doubt, check_signal, live_axes, unreadable
 from monitor.diagnosis.site import classify
 from monitor.records import Coefficient, Evidence, Reading, SignalCheck, SiteVerdict, Span, Speed
-
-try:  # PENDING
-    from monitor.diagnosis.general import assess
-except ImportError:
-
-    def assess(samples, rate, speed, setup):
-        return Evidence(False, None, 0.0, "The general model is not installed.")
-
 
 _VARYING_SPEED = 0.02
 
