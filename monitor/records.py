@@ -145,6 +145,7 @@ class Reading:
     coefficient: Coefficient | None = None
     source: str = ""
     notes: tuple[str, ...] = ()
+    axis: int = 0  # of the span's, the one whose evidence this is
 
 
 @dataclass(frozen=True)
