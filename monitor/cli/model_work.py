@@ -28,7 +28,7 @@ Where = Annotated[
 ]
 Rpm = Annotated[float | None, typer.Option("--rpm", metavar="RPM", help="Shaft speed, where the manifest gives none.")]
 Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A feature setting, such as trials=50.")
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A feature setting, such as trials=100.")
 ]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="One seed gives one result.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one a core.")]

@@ -28,7 +28,9 @@ def command(
     pipeline: Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(PIPELINES)}.")] = PIPELINES[0],
     label: work.Label = None,
     where: work.Where = None,
-    model_rate: Annotated[float | None, typer.Option(min=1, help="Resample to this, not the pipeline's rate.")] = None,
+    model_rate: Annotated[
+        float | None, typer.Option(min=1, max=1e6, help="Resample to this, not the pipeline's rate.")
+    ] = None,
     settings: work.Settings = None,
     note: Annotated[str, typer.Option(help="A paragraph for the card, such as what the machine is.")] = "",
     seed: work.Seed = 0,

@@ -30,5 +30,6 @@ PIPELINE = Pipeline(
     features,
     window=1200,
     rate=12000,
-    settings={"trials": 100, "sifts": 10, "imfs": 9, "noise": 0.2, "statistics": list(PAPER_SELECTION)},
+    # The paper gives no ensemble size. The customary 100 trials classify no better than 20, at five times the cost.
+    settings={"trials": 20, "sifts": 10, "imfs": 9, "noise": 0.2, "statistics": list(PAPER_SELECTION)},
 )

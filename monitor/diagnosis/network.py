@@ -34,7 +34,7 @@ class Network:
         return (len(self.weights[0]), *map(len, self.biases))
 
     def logits(self, features: NDArray[np.floating]) -> Matrix:
-        units = self.scaling(features)
+        units: NDArray = self.scaling(features)
         for weight, bias in zip(self.weights[:-1], self.biases[:-1], strict=True):
             units = 0.5 + 0.5 * np.tanh(0.5 * (units @ weight + bias))  # the sigmoid, without overflow
         return (units @ self.weights[-1] + self.biases[-1]) / self.temperature

@@ -36,6 +36,7 @@ class Source:
     rate: float
     duration_s: float
     fingerprint: str  # the same for a copy under another name
+    notes: tuple[str, ...]
 
     @property
     def name(self) -> str:
@@ -78,7 +79,7 @@ def survey(entries: Sequence[Entry]) -> tuple[Source, ...]:
         ends = (recording.read(start, min(start + _FINGERPRINT_SAMPLES, length)) for start in (0, length // 2))
         fingerprint = hashlib.sha256(b"".join(part.tobytes() for part in ends)).hexdigest()[:12]
         duration_s = sum(stretch.stop - stretch.start for stretch in recording.stretches) / recording.rate
-        sources.append(Source(entry, recording.rate, duration_s, fingerprint))
+        sources.append(Source(entry, recording.rate, duration_s, fingerprint, recording.notes))
     return tuple(sources)
 
 

@@ -38,13 +38,12 @@ def train_dbn(
     validation: tuple[Features, Labels] | None = None,
     seed: int = 0,
     before_pretraining: Search | None = None,
-    before_fine_tuning: Search | None = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Fit:
     """A network for `features` (rows, inputs), unscaled, and `labels` from 0. One seed gives one result.
 
     `weights` say how much each row counts in fine-tuning. `validation` rows are never trained on: they give learning
-    curves, and calibrate the probabilities. The two searches may replace the layers that a stage starts from.
+    curves, and calibrate the probabilities. `before_pretraining` may replace the random initial layers.
     """
     torch.set_num_threads(1)  # the matrices are too small to share out
     generator = torch.Generator().manual_seed(seed)
@@ -60,8 +59,6 @@ def train_dbn(
     if before_pretraining:
         layers = before_pretraining(layers, rows)
     layers, curves = pretrain(layers, rows, recipe, generator, on_epoch) if pretraining else (layers, [])
-    if before_fine_tuning:
-        layers = before_fine_tuning(layers, rows)
     watched = _rows(scaling, *validation) if validation else None
     layers, tuning_curves = fine_tune(layers, rows, watched, recipe, generator, on_epoch)
     if not all(part.isfinite().all() for layer in layers for part in layer):

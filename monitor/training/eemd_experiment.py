@@ -183,7 +183,7 @@ def tables(experiment: Experiment) -> Iterator[Table]:
         [
             (
                 trial.recordings,
-                f"{trial.reading_s:.2g} s",
+                "span" if trial.reading_s == SPAN_S else "window",
                 trial.scores.count,
                 f"{trial.scores.unknown} ({trial.scores.unknown / trial.scores.count:.1%})",
                 trial.scores.right,

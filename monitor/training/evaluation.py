@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Final
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from monitor.training.dataset import Dataset, Extraction, Source, extract, surve
 from monitor.training.job import Progress, unwatched
 from monitor.training.results import Confusion, Evaluation, ReadingScores, RecordingResult, WindowScores
 
-HEALTHY = "healthy"
+HEALTHY: Final = "healthy"
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ class _Said:
 def evaluate(
     path: Path, entries: Sequence[Entry], pool: Pool | None = None, progress: Progress = unwatched
 ) -> Evaluation:
-    model, sources = load_model(path), survey(entries)
+    model = load_model(path)
+    stands_for = {name: fault or HEALTHY for name, fault in zip(model.classes, model.faults, strict=True)}
+    sources = survey([replace(entry, fault=entry.fault or stands_for.get(entry.label)) for entry in entries])
     if not model.window:
         return _evaluate_general(path, sources, pool, progress)
     dataset = extract(sources, Extraction(model.pipeline, model.rate, model.window, model.settings), pool, progress)
@@ -122,7 +125,7 @@ def _spans(path: Path, sources: Sequence[Source]) -> Iterator[tuple[int, Span, S
     for number, source in enumerate(sources):
         setup = Setup(bearings=source.entry.bearings, general_model=path)
         for samples, speed in source.entry.open().pieces():
-            cutter = SpanCutter(span_seconds(speed and speed.mean_hz(samples.shape[1] / source.rate)))
+            cutter = SpanCutter(span_seconds(speed.mean_hz(samples.shape[1] / source.rate) if speed else None))
             for span in (*cutter.add(Block(0.0, source.rate, samples)), *cutter.flush()):
                 yield number, replace(span, speed=speed and section(speed, span.time, span.duration_s, 1.0)), setup
 

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
@@ -53,7 +54,7 @@ def _descend(
     start: list[Layer], rows: Rows, recipe: Recipe, generator: Generator, record: Callable[[list[Layer]], None]
 ) -> list[Layer]:
     layers = [Layer(*(part.contiguous().clone().requires_grad_() for part in layer)) for layer in start]
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [layer.weight for layer in layers], "weight_decay": recipe.weight_decay},
         {"params": [layer.bias for layer in layers]},
     ]

@@ -69,11 +69,12 @@ def test_row_weights_move_the_boundary():
     assert (network.probabilities(blobs(400, 9, spread=4)[0]).argmax(axis=1) == 2).mean() > 0.4
 
 
-def test_a_search_supplies_the_weights_that_fine_tuning_starts_from():
+def test_a_search_supplies_the_weights_that_training_starts_from():
     def search(layers, rows):
         return [Layer(torch.full_like(weight, 0.25), bias) for weight, bias in layers]
 
-    network = train_dbn(*blobs(40, 1), replace(QUICK, epochs=1, learning_rate=0), before_fine_tuning=search).network
+    frozen = replace(QUICK, gaussian_rate=0, binary_rate=0, epochs=1, learning_rate=0)
+    network = train_dbn(*blobs(40, 1), frozen, before_pretraining=search).network
     assert all((weight == 0.25).all() for weight in network.weights)
 
 
