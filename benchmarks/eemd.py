@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -70,6 +71,7 @@ def peer_rows(samples: int, trials: int = 100, targets: Iterable[str] = TARGETS)
     """Both peers, then our kernel on each target, at equal trials, sifts and IMFs."""
     from emd.sift import ensemble_sift
 
+    warnings.filterwarnings("ignore", category=UserWarning, module="emd")  # About its own use of NumPy.
     x = signal(samples)
     fixed = {"stop_method": "fixed", "max_iters": SIFTS}
     peers = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from importlib import import_module
-from math import inf
+from math import cos, inf, sin, tau
 from numbers import Integral, Real
 
 import numpy as np
@@ -63,14 +63,19 @@ def eemd(
 
 
 def _noisy_copies(signal: np.ndarray, trials: int, noise: float, seed: int) -> Iterator[np.ndarray]:
-    """Each noise is added once and subtracted once, so none is left in the average. An odd trial out gets none."""
+    """Trials come in pairs, and if need be one triple, whose noises sum to zero: none is left in the average."""
+    if trials == 1:
+        yield signal
+        return
     generator = np.random.default_rng(seed)
-    for _ in range(trials // 2):
+    for _ in range(trials // 2 - trials % 2):
         added = noise * generator.standard_normal(len(signal), dtype=np.float32)
         yield signal + added
         yield signal - added
     if trials % 2:
-        yield signal
+        first, second = noise * generator.standard_normal((2, len(signal)), dtype=np.float32)
+        for angle in (0, tau / 3, -tau / 3):
+            yield signal + cos(angle) * first + sin(angle) * second
 
 
 def _standardised(samples: np.ndarray) -> tuple[np.ndarray, float]:

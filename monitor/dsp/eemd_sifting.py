@@ -88,7 +88,7 @@ def _decompose(totals: np.ndarray, sifts: int, rows: np.ndarray, marks: np.ndarr
                 if sift == 0:
                     return
                 break
-            piece, knots, sample = _mirror_ends(track, n, end), end + GHOSTS, np.int64(0)
+            piece, knots, sample = _mirror_ends(track, n, end), end + GHOSTS, 0
             while sample < n:
                 first = max(0, piece - HALO)
                 count = min(knots - first, TILE)
@@ -138,7 +138,7 @@ def _find_extrema(track: _Track, n: int) -> int:
                 store(track.value, end, packed(mode, turns))
                 end += count_bits(turns)
         times, mode = times + LANES, following
-    return end
+    return int(end)
 
 
 @jit(forceinline=True)

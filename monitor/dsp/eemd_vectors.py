@@ -23,7 +23,8 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 # numba keys its cache on the same features, so a cached kernel always has the width chosen here.
-_FEATURES = (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
+_CHOSEN = config.CPU_FEATURES  # type: ignore[attr-defined]
+_FEATURES = (get_host_cpu_features() if _CHOSEN is None else _CHOSEN).split(",")
 LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx2" in _FEATURES else 4
 
 _INT, _BITS = IntType(32), IntType(64)
@@ -81,14 +82,16 @@ _define_operator(operator.truediv, _VECTOR, IRBuilder.fdiv)
 _define_operator(operator.gt, types.int64, _greater)
 
 
-@intrinsic
-def pointer(_: Any, array: types.Array) -> Any:
+def _pointer(_: Any, array: types.Array) -> Any:
     """The address of a contiguous array. Unlike an array it is passed for free, and index -1 lies before index 0."""
 
     def lower(context: Any, builder: IRBuilder, _: Any, values: list[Value]) -> Value:
         return context.make_array(array)(context, builder, values[0]).data
 
     return types.CPointer(array.dtype)(array), lower
+
+
+pointer: Any = intrinsic(_pointer)
 
 
 @_operation(_VECTOR)

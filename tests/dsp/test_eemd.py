@@ -50,13 +50,22 @@ def test_no_added_noise_is_left_in_the_residue(trials):
     assert np.diff(eemd(SIGNAL, trials)[-1]).std() < 1e-3
 
 
-def test_noise_is_a_multiple_of_the_standard_deviation(monkeypatch):
+def test_every_trial_gets_the_stated_noise(monkeypatch):
     copies = []
     monkeypatch.setattr("monitor.dsp.eemd_sifting.add_imfs", lambda totals, signals, sifts: copies.extend(signals))
-    eemd(np.tile(50 * SIGNAL, 100), trials=6, noise=0.3, seed=1)
+    eemd(np.tile(50 * SIGNAL, 100), trials=7, noise=0.3, seed=1)
     signal = np.mean(copies, axis=0)
-    added = (copies - signal)[::2] / signal.std()
-    np.testing.assert_allclose(np.cov(added), 0.3**2 * np.eye(3), atol=0.002)
+    added = (copies - signal) / signal.std()
+    np.testing.assert_allclose(added.std(axis=1), np.full(7, 0.3), atol=0.003)
+    np.testing.assert_allclose(np.corrcoef(added[[0, 2, 4]]), np.eye(3), atol=0.02)
+
+
+@pytest.mark.parametrize("trials", [2, 3, 5])
+def test_a_burst_beside_a_smooth_stretch_does_not_blow_up(trials):
+    x = np.sin(np.arange(5000) / 500)
+    x[3000:3040] += NOISE[:40]
+    assert np.abs(eemd(x, trials=1)).max() > 10 * np.abs(x).max()
+    assert np.abs(eemd(x, trials)).max() < 2 * np.abs(x).max()
 
 
 def test_seed_alone_decides_the_noise():
