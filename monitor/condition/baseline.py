@@ -56,6 +56,7 @@ class SpeedRange:
     readings: int = 0
     watched_s: float = 0.0
     accepted: bool = False
+    probability: float = 0.0  # of damage: the mean until it came into use
     # For each level: count, mean, summed squared deviation, and the highest that the mean may go.
     sums: dict[str, list[float]] = field(default_factory=dict)
 
@@ -112,6 +113,9 @@ class Baseline:
         """The usual levels at this speed; none until they are learnt."""
         return self._ranges[self._key(rpm)].normal() if self.progress(rpm) == 1 else {}
 
+    def usual_probability(self, rpm: float | None) -> float:
+        return self._ranges[self._key(rpm)].probability if self.progress(rpm) == 1 else 0.0
+
     def growth(self, rpm: float | None, levels: Mapping[str, float]) -> dict[str, Growth]:
         if self.progress(rpm) < 1:
             return {}
@@ -127,10 +131,12 @@ class Baseline:
                 found[name] = Growth(name, levels[name], 10 ** (rise_db / 20), rise_db - margin_db)
         return found
 
-    def learn(self, rpm: float | None, levels: Mapping[str, float], step_s: float) -> None:
+    def learn(self, rpm: float | None, levels: Mapping[str, float], probability: float, step_s: float) -> None:
         """Takes in a reading of healthy running that stands for `step_s` of it."""
         at = self._range_for(rpm)
         if not self._is_fixed(at):
+            if at.progress < 1:
+                at.probability += (probability - at.probability) / (at.readings + 1)
             at.add(levels)
             at.watched_s += min(step_s, _LONGEST_STEP_S)
 

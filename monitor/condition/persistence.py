@@ -13,8 +13,8 @@ _VOTE_MEMORY = 0.95
 _VOTES_TO_RENAME = 3.0  # times those of the present name
 # What a reading counts for, in readings of `on_readings`. A stream gives chance 28,800 tries a day, and its next
 # span is seconds away; a burst is one of few.
-_STREAM_WEIGHTS: dict[Certainty, float] = {"weak": 0.15, "firm": 1.0, "clear": 1.5}
-_BURST_WEIGHTS: dict[Certainty, float] = {"weak": 0.6, "firm": 1.0, "clear": 3.0}
+_STREAM_WEIGHTS: dict[Certainty, float] = {"faint": 0.1, "weak": 0.15, "firm": 1.0, "clear": 1.5}
+_BURST_WEIGHTS: dict[Certainty, float] = {"faint": 0.3, "weak": 0.6, "firm": 1.0, "clear": 3.0}
 
 
 @dataclass
@@ -24,6 +24,7 @@ class Memory:
     concern: Concern | None = None
     support: float = 0.0  # readings for a concern, less those against
     support_s: float = 0.0
+    last_weight: float = 0.0
     danger_support: float = 0.0
     clean: int = 0
     clean_s: float = 0.0
@@ -44,6 +45,11 @@ class Persistence:
     def concern(self) -> Concern | None:
         return self._memory.concern
 
+    @property
+    def uneasy(self) -> bool:
+        """A concern stands, or is half-way there."""
+        return self.concern is not None or 2 * self._memory.support >= self._settings.on_readings
+
     def saved(self) -> dict[str, Any]:
         return {**vars(self._memory), "concern": dict(vars(self.concern)) if self.concern else None}
 
@@ -59,6 +65,7 @@ class Persistence:
             weight = _BURST_WEIGHTS["clear"]
         memory.support = min(needed, memory.support + weight)
         memory.support_s += step_s
+        memory.last_weight = weight
         memory.danger_support = min(needed, max(0.0, memory.danger_support + (weight if dangerous else -weight)))
         memory.clean, memory.clean_s = 0, 0.0
         fault = self._vote(found.concern.fault, weight)
@@ -75,8 +82,8 @@ class Persistence:
     def miss(self, clean: bool, step_s: float, least_off_s: float) -> None:
         """A reading that could have shown the problem, and does not."""
         memory = self._memory
-        # Half a reading, so that a fault which shows in every other span still gets through.
-        against = 0.5 if clean else 0.1
+        # Firm evidence gets through when it shows in over a third of the readings; weaker evidence needs half.
+        against = min(memory.last_weight, 0.5) * (1.0 if clean else 0.5)
         memory.support = max(0.0, memory.support - against)
         memory.danger_support = max(0.0, memory.danger_support - 1)
         if not memory.concern:

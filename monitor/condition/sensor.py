@@ -1,12 +1,15 @@
 """One sensor's condition through time: readings in, states out."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from monitor.condition.baseline import Baseline, RangeSummary
-from monitor.condition.findings import Finding, Findings, envelope_g, find, is_steady
+from monitor.condition.bearing_rule import find_damage, is_clean
+from monitor.condition.findings import Case, Finding, envelope_g, is_steady
 from monitor.condition.persistence import Persistence
 from monitor.condition.verdicts import all_clear, worst_of
+from monitor.condition.vibration_rule import find_vibration, is_smooth
 from monitor.diagnosis.signal_check import too_quiet
 from monitor.records import AlarmKind, Concern, Reading, SignalCheck, State, Verdict
 from monitor.settings.condition import ConditionSettings
@@ -107,28 +110,32 @@ class SensorCondition:
 
     def _judge(self, reading: Reading, step_s: float) -> Verdict:
         bearing, vibration = self._kinds["bearing"], self._kinds["vibration"]
-        steady = is_steady(reading)
-        growth = self._baseline.growth(reading.rpm, reading.levels) if steady else {}
-        found = find(reading, growth, self._settings, self._onset_g(reading), bearing.concern is not None)
-        assessed = bool(reading.evidence and reading.evidence.assessed)
-        if found.bearing:
-            bearing.see(found.bearing, reading.time, step_s)
-        elif assessed or growth:
-            bearing.miss(found.bearing_is_clean, step_s, self._settings.off_delay)
-        if found.vibration:
-            vibration.see(found.vibration, reading.time, step_s)
+        case = Case(reading, self._settings, damaged=bearing.concern is not None, onset_g=self._onset_g(reading))
+        if is_steady(reading):
+            growth = self._baseline.growth(reading.rpm, reading.levels)
+            case = replace(case, growth=growth, usual_probability=self._baseline.usual_probability(reading.rpm))
+        shaking, damage = find_vibration(case, find_damage(case))
+        if damage:
+            bearing.see(damage, reading.time, step_s)
+        elif case.growth or (reading.evidence and reading.evidence.assessed):
+            bearing.miss(is_clean(case), step_s, self._settings.off_delay)
+        if shaking:
+            vibration.see(shaking, reading.time, step_s)
         else:
-            vibration.miss(found.vibration_is_clean and steady, step_s, self._settings.off_delay)
+            vibration.miss(is_smooth(case), step_s, self._settings.off_delay)
 
         if not bearing.concern:
             self._onset = None
-        elif not self._onset and steady:
+        elif not self._onset and is_steady(reading):
             self._onset = [reading.rpm, envelope_g(reading)]
-        if steady and self._is_normal(reading, found):
-            self._baseline.learn(reading.rpm, reading.levels, step_s)
+        # Faint lines that come and go from the first day are part of what is normal.
+        sound = not damage or (damage.certainty == "faint" and not case.growth)
+        if sound and not shaking and not bearing.uneasy and not vibration.concern and _is_running_steadily(reading):
+            probability = reading.evidence.probability if reading.evidence else 0.0
+            self._baseline.learn(reading.rpm, reading.levels, probability, step_s)
         self._progress = self._baseline.progress(reading.rpm)
-        concerns = [finding.concern for finding in (found.bearing, found.vibration) if finding]
-        return worst_of(concerns, reading.notes) if concerns else all_clear(reading, growth, self._progress)
+        concerns = [finding.concern for finding in (damage, shaking) if finding]
+        return worst_of(concerns, reading.notes) if concerns else all_clear(reading, case.growth, self._progress)
 
     def _onset_g(self, reading: Reading) -> float | None:
         """The envelope level at which the damage was first seen, allowing for a higher speed now."""
@@ -136,12 +143,6 @@ class SensorCondition:
             return None
         rpm, level_g = self._onset
         return level_g * (max(1.0, reading.rpm / rpm) ** 2 if reading.rpm and rpm else 1.0)
-
-    def _is_normal(self, reading: Reading, found: Findings) -> bool:
-        if found.bearing or found.vibration or self._kinds["bearing"].concern or self._kinds["vibration"].concern:
-            return False
-        maybe_at_rest = _is_only_noise(reading) and reading.levels["rms_g"] < _SENSOR_NOISE_G
-        return reading.speed_source == "tachometer" or not maybe_at_rest
 
     def _delayed(self, instant: Verdict) -> Verdict:
         if instant.state == "stopped":
@@ -162,6 +163,11 @@ class SensorCondition:
 
 def _is_only_noise(reading: Reading) -> bool:
     return reading.levels.get("tallest_line_db", _NOISE_LINE_DB) < _NOISE_LINE_DB
+
+
+def _is_running_steadily(reading: Reading) -> bool:
+    maybe_at_rest = _is_only_noise(reading) and reading.levels["rms_g"] < _SENSOR_NOISE_G
+    return is_steady(reading) and (reading.speed_source == "tachometer" or not maybe_at_rest)
 
 
 def _quiet_against(normal: Mapping[str, float], reading: Reading) -> SignalCheck | None:

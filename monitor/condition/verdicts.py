@@ -24,6 +24,8 @@ def all_clear(reading: Reading, growth: Mapping[str, Growth], progress: float) -
     elif progress < 1:
         levels += f"; baseline {progress:.0%} learnt"
     reasons = [evidence.reason if evidence else "The bearing was not assessed.", f"{levels}."]
+    if evidence and evidence.fault:
+        reasons.insert(0, "Faint lines, as when the baseline was learnt, that have not grown.")
     if site:
         reasons.append(site.reason)
     return Verdict("healthy" if assessed else "unknown", None, " ".join((*reasons, *reading.notes)))

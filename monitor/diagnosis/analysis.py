@@ -44,7 +44,9 @@ def analyse(span: Span, setup: Setup) -> Reading:
         span = replace(span, notes=(*span.notes, doubt.check.reason))
     site = _site_verdict(axes, span, setup)
     coefficient = _coefficient(axes[strongest], span, setup, bool(evidence.fault or (site and site.fault)))
-    reading = replace(_reading(span, levels), evidence=evidence, site=site, coefficient=coefficient)
+    reading = replace(
+        _reading(span, levels), evidence=evidence, site=site, coefficient=coefficient, axis=live[strongest]
+    )
     if evidence.refined_rpm and reading.speed_source == "nameplate":
         return replace(reading, rpm=evidence.refined_rpm, speed_source="refined")
     return reading

@@ -13,7 +13,7 @@ STOPPED = SignalCheck("stopped", "Stopped.")
 CLIPPED = SignalCheck("sensor_fault", "Clipped.")
 
 
-def damage(fault="outer_race", probability=0.95, prominence_db=15.0):
+def damage(fault="outer_race", probability=0.95, prominence_db=22.0):
     return Evidence(True, fault, probability, f"Lines of {fault}.", prominence_db=prominence_db)
 
 

@@ -13,6 +13,7 @@ OUTER = (("bearing", "warning", "outer_race"),)
 OUTER_DANGER = (("bearing", "danger", "outer_race"),)
 VIBRATION = (("vibration", "warning", None),)
 CLEAR = damage(probability=0.999, prominence_db=30)
+FAINT = damage(probability=0.99, prominence_db=15)
 
 
 def site(model_class, fault=None):
@@ -40,6 +41,8 @@ def test_a_sensor_that_has_only_shown_damage_is_never_healthy():
         (3, CLEAR, 2),
         (3, damage(), 3),
         (3, damage(probability=0.7), 20),
+        (3, FAINT, 30),
+        (HOUR, FAINT, 10),
         (HOUR, CLEAR, 1),
         (HOUR, damage(), 3),
         (HOUR, damage(probability=0.7), 5),
@@ -67,6 +70,28 @@ def test_a_fault_that_shows_in_every_other_span_is_raised():
         watch.send(evidence=damage())
         watch.send()
     assert watch.story() == [(), OUTER]
+
+
+def test_faint_lines_that_came_and_went_from_the_first_day_alarm_only_once_they_grow():
+    watch, usual = Watch(HOUR), {"levels": {"outer_race_g": 0.001}}
+    for _ in range(10):
+        watch.send(evidence=FAINT, **usual)
+        watch.send(2, **usual)
+    assert watch.send(50, evidence=FAINT, **usual).verdict.state == "healthy"
+    assert watch.send(3, evidence=FAINT, levels={"outer_race_g": 0.003}).verdict.fault == "outer_race"
+
+
+def test_faint_lines_that_are_new_alarm_without_growth():
+    watch = Watch(HOUR)
+    watch.send(48)
+    assert watch.send(10, evidence=FAINT).verdict.fault == "outer_race"
+
+
+def test_lines_that_outgrow_the_envelope_alarm_before_the_model_is_sure():
+    watch, unsure = Watch(HOUR), replace(SOUND, probability=0.5, probabilities={"inner_race": 0.45})
+    watch.send(48, levels={"inner_race_g": 0.001})
+    assert not watch.send(20, evidence=unsure, gain=1.9, levels={"inner_race_g": 0.003}).concerns
+    assert watch.send(5, evidence=unsure, levels={"inner_race_g": 0.003}).verdict.fault == "inner_race"
 
 
 def test_a_bearing_concern_outlasts_a_stop_a_silence_a_broken_sensor_and_a_restart():
@@ -115,6 +140,13 @@ def test_growth_turns_damage_into_danger_and_a_quiet_spell_does_not_undo_it():
         watch.send(10, evidence=damage(), gain=gain)
     assert watch.story() == [(), OUTER, OUTER_DANGER]
     assert "2.0x baseline" in watch.states[-1].verdict.reason
+
+
+def test_lines_that_have_grown_sixteenfold_are_danger_once_the_envelope_has_doubled():
+    watch = Watch(HOUR)
+    watch.send(48, levels={"outer_race_g": 0.001})
+    assert watch.send(9, evidence=damage(), gain=1.5, levels={"outer_race_g": 0.02}).verdict.state == "warning"
+    assert watch.send(3, evidence=damage(), gain=2.1, levels={"outer_race_g": 0.02}).verdict.state == "danger"
 
 
 def test_a_bearing_damaged_from_the_first_day_can_still_reach_danger():
