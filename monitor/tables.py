@@ -21,6 +21,7 @@ _FORMULA_START = r"'*[=+\-@]"
 
 
 def encoding_of(content: bytes) -> str:
+    """Of the three that spreadsheets write. Decoding with it drops a byte-order mark."""
     match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False)
     return getattr(match.best(), "encoding", "utf_8").replace("utf_8", "utf_8_sig")
 

@@ -90,7 +90,7 @@ def _summary(analysis: Analysis, series: Series) -> str:
         else f"{median(speeds):.0f} rpm"
         if steady
         else f"{speeds[0]} to {speeds[-1]} rpm",
-        f"{median(reading.levels['rms_g'] for reading in readings):.3g}{' g' * series.first.calibrated} RMS",
+        f"median {median(reading.levels['rms_g'] for reading in readings):.3g}{' g' * series.first.calibrated} RMS",
     ]
     if analysis.is_history:
         facts.insert(0, f"{_when(readings[0].time, analysis.dated)} to {_when(readings[-1].time, analysis.dated)}")

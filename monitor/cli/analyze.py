@@ -40,6 +40,7 @@ def command(
     sensor: Annotated[
         str | None, Option(metavar="MACHINE/SENSOR", help="The configured sensor that recorded them.")
     ] = None,
+    report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a report with plots.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the verdict, readings and alarms as JSON.")] = False,
     workers: Annotated[
         int | None, Option(min=1, max=1024, metavar="N", help="Default: all cores, for large jobs.")
@@ -56,6 +57,10 @@ def command(
     from monitor.settings.bearing_text import parse_bearing_text
     from monitor.shipped import find_model
 
+    if report:
+        from monitor.report.page import check_destination
+
+        check_destination(report)
     steady_rpm, range_rpm = files.parse_rpm(rpm)
     options = ReadOptions(
         rate, steady_rpm, tuple(channel or ()), unit, scale, tach, pulses_per_turn, tach_ratio, snapshots
@@ -94,3 +99,7 @@ def command(
         print(json.dumps(as_message(analysis), indent=2))
     else:
         print_analysis(analysis, series)
+    if report:
+        from monitor.report.analysis import write_analysis_report
+
+        write_analysis_report(analysis, report)

@@ -28,7 +28,7 @@ def command(
     sensor: Annotated[str, Option(metavar="MACHINE/SENSOR", help="The sensor to publish as.")],
     speed: Annotated[float, Option(metavar="N", help="Times real time; 0 is as fast as the broker takes them.")] = 1.0,
     start: Annotated[
-        str, Option(metavar="TIME", help="The first sample's time: now, recorded, a date and time, or Unix seconds.")
+        str, Option(metavar="TIME", help="The first sample's time: now, recorded, 2027-01-31T08:00Z, or 7d (ago).")
     ] = "now",
     rate: files.Rate = None,
     rpm: files.Rpm = None,
@@ -76,7 +76,8 @@ def command(
 
 
 def _start_time(text: str, dated: bool) -> float | None:
-    from monitor.recordings.facts import LATEST_UNIX_S, time_in
+    from monitor.cli.operating import parse_time
+    from monitor.recordings.facts import LATEST_UNIX_S
 
     if text == "now":
         return time.time()
@@ -84,10 +85,12 @@ def _start_time(text: str, dated: bool) -> float | None:
         if not dated:
             raise BadInput("--start recorded needs files with a time, and these have none.")
         return None
-    is_number = text.replace(".", "", 1).isdecimal() and float(text) < LATEST_UNIX_S
-    if (start := float(text) if is_number else time_in(text)) is None:
-        raise BadInput(f'--start is "{text}", but must be now, recorded, Unix seconds or like 2026-01-31T08:00:00Z.')
-    return start
+    if text.replace(".", "", 1).isdecimal() and float(text) < LATEST_UNIX_S:
+        return float(text)
+    try:
+        return parse_time(text)
+    except BadInput as error:
+        raise BadInput(f"--start: {error}") from None
 
 
 def _publish(client: "Client", messages: Iterable["Due"], speed: float) -> int:

@@ -1,6 +1,5 @@
 """A recording's shaft speed: given, stated in the file, or from a tachometer in a channel or a file of its own."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.errors import BadInput
+from monitor.recordings import speed_curves as curves
 from monitor.recordings.channels import find, is_named_time, is_speed, listing, matching, runs_one_way, unit_of
 from monitor.recordings.clock import unix_unit
 from monitor.recordings.contents import Channel, Contents
@@ -16,21 +16,19 @@ from monitor.recordings.formats import read_contents
 from monitor.recordings.options import ReadOptions
 from monitor.recordings.timing import Timing, read_timing
 from monitor.recordings.units import SECONDS_PER_UNIT
-from monitor.records import Speed
+from monitor.records import Speed, SpeedSource
+from monitor.streams.spans import MOST_SAMPLES, SPAN_S
 from monitor.streams.tachometer import pulse_times, section, speed_from_pulses
 
-Curve = Callable[[float, float], Speed | None]  # from a start and a duration in seconds; None where it is not known
-
 _LIKELY_RPM = 120_000  # above it, a pulse a turn is no fair guess
-_CURVE_POINTS_PER_S = 200
-_HELD_S = 3.0  # the least that a speed log is trusted beyond its ends
 _LEAST_UNNAMED_RPM = 100  # values that stay below this could as well be hertz, or a pulse train's volts
+_SHORTEST_TRAIN = 200  # samples
 _OTTAWA_ENCODER = ("Channel_2", 1024)
 
 
 @dataclass(frozen=True)
 class Shaft:
-    curve: Curve | None = None
+    curve: curves.Curve | None = None
     steady: Speed | None = None  # stands in where the tachometer says nothing
     notes: tuple[str, ...] = ()
 
@@ -62,7 +60,7 @@ def read_shaft(contents: Contents, tach: Channel | None, timing: Timing, options
     if not options.tach:
         return Shaft(steady=steady)
     try:
-        own = read_contents(Path(options.tach), ReadOptions())
+        own = _without_row_numbers(read_contents(Path(options.tach), ReadOptions()))
         return _shaft(_only_channel(own), own, None, timing, options, steady)
     except BadInput as error:
         raise BadInput(f"--tach {options.tach}: {error}") from None
@@ -97,29 +95,44 @@ def _shaft(
     named_speed = is_speed(tach) or unit_of(tach) == "Hz"
     if not named_speed and not sampled and runs_one_way(tach) and (shared or not clock):
         times_s = _offsets_s(tach, timing)
-        return _from_pulses(
-            lambda start_s, duration_s: _between(times_s, start_s, duration_s), tach, timing, options, steady
-        )
-    if not named_speed and (pulse_times(tach.head, 1).size > 3 or tach.head.max(initial=0) < _LEAST_UNNAMED_RPM):
-        if not sampled and tach.length < _CURVE_POINTS_PER_S:
+        return _from_pulses(partial(curves.between, times_s), tach, timing, options, steady)
+    if not named_speed and _could_be_a_train(tach):
+        if not sampled and tach.length < _SHORTEST_TRAIN:
             raise BadInput("the tachometer's values could be rpm or Hz. Name their column rpm or hz.")
-        window = _windows(tach, shared or _own_timing(tach, contents, timing))
-        return _from_pulses(partial(_edges, window), tach, timing, options, steady)
+        window = curves.windows(tach, shared or _own_timing(tach, contents, timing))
+        return _from_pulses(partial(curves.edges, window), tach, timing, options, steady)
     hz_per_value = (options.tach_ratio or 1) / (1 if unit_of(tach) == "Hz" else 60)
     if sampled or not (clock or shared or tach.length == 1):
         return Shaft(
-            partial(_sampled, _windows(tach, shared or _own_timing(tach, contents, timing)), hz_per_value), steady
+            partial(
+                curves.of_samples, curves.windows(tach, shared or _own_timing(tach, contents, timing)), hz_per_value
+            ),
+            steady,
         )
     values = tach.read(0, tach.length)
     if shared and tach.length == len(shared.snapshot_offsets_s):
-        return Shaft(partial(_of_snapshot, shared.snapshot_offsets_s, np.abs(values) * hz_per_value), steady)
+        return Shaft(partial(curves.of_snapshots, shared.snapshot_offsets_s, np.abs(values) * hz_per_value), steady)
     if clock:
-        return Shaft(_logged(_offsets_s(clock, timing), np.abs(values) * hz_per_value), steady)
+        return Shaft(curves.of_log(_offsets_s(clock, timing), np.abs(values) * hz_per_value), steady)
     if tach.head.size and np.ptp(tach.head) <= 0.01 * tach.head.mean():
         return Shaft(steady=Speed.constant(60 * hz_per_value * float(tach.head.mean())))
     raise BadInput(
         f"the {tach.length} speeds in {tach.name} have no times. Give --rpm, or --tach with a file of time and rpm."
     )
+
+
+def _could_be_a_train(tach: Channel) -> bool:
+    values = np.nan_to_num(tach.read(0, MOST_SAMPLES))
+    return bool(values.max(initial=0) < _LEAST_UNNAMED_RPM or pulse_times(values, 1).size > 3)
+
+
+def _without_row_numbers(contents: Contents) -> Contents:
+    """Without a header, 0, 1, 2 may as well be seconds."""
+    named = any(channel.name for channel in contents.channels)
+    kept = [
+        c for c in contents.channels if not named or is_named_time(c) or c.length < 3 or (np.diff(c.head) != 1).any()
+    ]
+    return replace(contents, channels=tuple(kept))
 
 
 def _own_timing(tach: Channel, contents: Contents, timing: Timing) -> Timing:
@@ -136,71 +149,11 @@ def _offsets_s(times: Channel, timing: Timing) -> NDArray[np.float64]:
     return stamps - (timing.origin_s if np.nanmax(stamps) > timing.origin_s else 0)
 
 
-def _logged(times_s: NDArray[np.float64], shaft_hz: NDArray[np.float64]) -> Curve:
-    known = np.flatnonzero(np.isfinite(times_s + shaft_hz))
-    known = known[np.argsort(times_s[known], kind="stable")]
-    if not known.size:
-        raise BadInput("it has no row with both a time and a speed.")
-    log = Speed(times_s[known], shaft_hz[known], "tachometer")
-    held_s = max(_HELD_S, 2 * np.diff(log.offsets_s).max()) if known.size > 1 else np.inf
-
-    def curve(start_s: float, duration_s: float) -> Speed | None:
-        covered = log.offsets_s[0] - held_s <= start_s and start_s + duration_s <= log.offsets_s[-1] + held_s
-        return section(log, start_s, duration_s) if covered else None
-
-    return curve
-
-
-def _of_snapshot(
-    offsets_s: NDArray[np.float64], shaft_hz: NDArray[np.float64], start_s: float, _: float
-) -> Speed | None:
-    value = shaft_hz[np.searchsorted(offsets_s, start_s + 1e-6) - 1]
-    return Speed.constant(60 * value, "tachometer") if np.isfinite(value) else None
-
-
-Window = Callable[[float, float], tuple[NDArray[np.float64], float]]
-
-
-def _windows(channel: Channel, timing: Timing) -> Window:
-    """Reads the samples of a part of the recording, and gives their rate."""
-    rate = channel.rate or timing.rate
-    offsets_s = np.array([stretch.offset_s for stretch in timing.stretches])
-
-    def window(start_s: float, duration_s: float) -> tuple[NDArray[np.float64], float]:
-        stretch = timing.stretches[max(int(np.searchsorted(offsets_s, start_s + 0.5 / rate)) - 1, 0)]
-        first = min(max(round((stretch.start / timing.rate + start_s - stretch.offset_s) * rate), 0), channel.length)
-        return channel.read(first, first + max(round(duration_s * rate), 1)), rate
-
-    return window
-
-
-def _sampled(window: Window, hz_per_value: float, start_s: float, duration_s: float) -> Speed | None:
-    values, rate = window(start_s, duration_s)
-    known = np.flatnonzero(np.isfinite(values))
-    if not known.size:
-        return None
-    firsts = np.flatnonzero(np.diff(known * _CURVE_POINTS_PER_S // rate, prepend=-1))
-    indices, means = np.add.reduceat([known, np.abs(values[known])], firsts, axis=1) / np.diff(
-        firsts, append=known.size
-    )
-    return Speed(indices / rate, means * hz_per_value, "tachometer")
-
-
-def _edges(window: Window, start_s: float, duration_s: float) -> NDArray[np.float64]:
-    values, rate = window(start_s, duration_s)
-    return pulse_times(np.nan_to_num(values), rate)
-
-
-def _between(times_s: NDArray[np.float64], start_s: float, duration_s: float) -> NDArray[np.float64]:
-    first, last = np.searchsorted(times_s, [start_s, start_s + duration_s])
-    return times_s[max(first - 1, 0) : last + 1] - start_s
-
-
 def _from_pulses(
-    pulses: Callable[[float, float], NDArray], tach: Channel, timing: Timing, options: ReadOptions, steady: Speed | None
+    pulses: curves.Pulses, tach: Channel, timing: Timing, options: ReadOptions, steady: Speed | None
 ) -> Shaft:
     per_turn, notes, exact = options.pulses_per_turn or 1.0, [], True
-    opening = speed_from_pulses(pulses(0, min(_HELD_S, timing.stretches[0].stop / timing.rate)))
+    opening = speed_from_pulses(pulses(0, min(SPAN_S, timing.stretches[0].stop / timing.rate)))
     pulses_per_min = 60 * float(np.median(opening.shaft_hz)) * (options.tach_ratio or 1) if opening else 0.0
     if not options.pulses_per_turn:
         if options.rpm and opening:
@@ -213,13 +166,5 @@ def _from_pulses(
     if not options.pulses_per_turn and pulses_per_min / per_turn > _LIKELY_RPM:
         raise BadInput(f"the tachometer would mean {pulses_per_min / per_turn:.0f} rpm. Give its --pulses-per-turn.")
 
-    def curve(start_s: float, duration_s: float) -> Speed | None:
-        times_s = pulses(start_s, duration_s)
-        speed = speed_from_pulses(times_s, per_turn)
-        if not speed or max(times_s[0], duration_s - times_s[-1]) > max(0.1 * duration_s, 3 * np.diff(times_s).max()):
-            return None
-        return replace(
-            section(speed, 0, duration_s, (options.tach_ratio or 1)), source="tachometer" if exact else "nameplate"
-        )
-
-    return Shaft(curve, steady, tuple(notes))
+    source: SpeedSource = "tachometer" if exact else "nameplate"
+    return Shaft(partial(curves.of_pulses, pulses, per_turn, options.tach_ratio or 1, source), steady, tuple(notes))

@@ -79,6 +79,7 @@ PULSES_S = np.interp(np.arange(int(turns(9))), turns(T), T)
         ("rpm", (60 * shaft_hz(T),)),
         ("pulses", (np.delete(PULSES_S, 40),)),
         ("time (ms)", (PULSES_S * 1000,)),
+        ("n,time", (np.arange(len(PULSES_S)), PULSES_S)),
         ("t,volts", (T, train(T, 1))),
     ],
 )

@@ -48,6 +48,7 @@ RESAVED = {
     "comment header": table("# time accel", row="{:.18e} {:.18e}"),
     "blank rows": CLEAN.replace("\n", "\n\n,\n", 50) + "\n" * 9,
     "separator at the end": CLEAN.replace("\n", ",\n"),
+    "padded to a wide title": "a,wide,title,of,six,cells\n" + CLEAN.replace("\n", ",,,,\n"),
     "totals": CLEAN + "Total,812.5\n",
     "row of units": table("Zeit,Kanal\nms,mg", T * 1000, X * 1000),
     "Windows m/s²": table("t [µs],a [m/s²]", T * 1e6, X * 9.80665, "{:.1f},{:.7f}").encode("cp1252"),

@@ -60,7 +60,7 @@ class _Rows:
 
 def read(path: Path, options: ReadOptions) -> Contents:
     layout = read_layout(path)
-    check_channel_count(len(layout.names))
+    check_channel_count(layout.padded_width)
     rows = _Rows(len(layout.names))
     problems, blank_rows = _parse(path, layout, rows)
     channels = [
@@ -119,7 +119,7 @@ def _frames(path: Path, layout: Layout) -> Iterator[pd.DataFrame]:
                 sep=layout.separator or r"\s+",
                 decimal=layout.decimal,
                 header=None,
-                names=range(len(layout.names) + 1),  # one spare, for a separator at the end of the line
+                names=range(layout.padded_width + 1),  # one spare, for a separator at the end of the line
                 index_col=False,
                 dtype=dict.fromkeys(layout.stamp_columns, str),
                 skipinitialspace=True,
@@ -127,7 +127,7 @@ def _frames(path: Path, layout: Layout) -> Iterator[pd.DataFrame]:
                 keep_default_na=False,
                 na_values=[""],
                 low_memory=False,
-                chunksize=_CELLS_AT_ONCE // len(layout.names),
+                chunksize=_CELLS_AT_ONCE // layout.padded_width,
             )
         except pd.errors.ParserError as error:
             if not (line := re.search(r"fields in line (\d+)", str(error))):

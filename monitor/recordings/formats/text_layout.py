@@ -29,6 +29,7 @@ class Layout:
     first_row: int  # lines before the samples
     names: tuple[str, ...]  # empty texts without a header
     units: tuple[str, ...]
+    padded_width: int  # a spreadsheet pads every row to its widest title
     stamp_columns: tuple[int, ...]  # dates or times of day
     titles: dict[str, str]  # `Sample Rate: 25600` and its kin
 
@@ -58,6 +59,7 @@ def read_layout(path: Path) -> Layout:
         first_row=first_row,
         names=names,
         units=tuple("s" if i in stamps else unit for i, unit in enumerate(units)),
+        padded_width=max(len(names), lines[first_row].count(separator) + 1 if separator else 0),
         stamp_columns=stamps,
         titles=dict(pair for line in before for pair in _title_pairs(line, start=r"[\w(\[]")),
     )
