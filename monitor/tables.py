@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,7 +29,7 @@ def encoding_of(content: bytes) -> str:
 
 def key_of(text: str) -> str:
     """A name without its letter case, spacing and punctuation: `Inner Race` is `inner_race`."""
-    return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", text).casefold()).strip("_")
 
 
 def parse_number(text: str, *, grouped: bool | None = None) -> float:

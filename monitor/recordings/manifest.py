@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
+from unicodedata import normalize
 
 from monitor.bearings import Bearing
 from monitor.errors import BadInput
@@ -55,7 +56,10 @@ def read_manifest(path: str | Path, label: str | None = None, options: ReadOptio
     if not entries:
         raise BadInput(f"{path}: it lists no recordings. Give a CSV with a row for each, or a folder for each class.")
     spellings: dict[str, str] = {}
-    return [replace(entry, label=spellings.setdefault(entry.label.casefold(), entry.label)) for entry in entries]
+    return [
+        replace(entry, label=spellings.setdefault(normalize("NFC", entry.label).casefold(), entry.label))
+        for entry in entries
+    ]
 
 
 def _from_folders(root: Path, options: ReadOptions) -> list[Entry]:
