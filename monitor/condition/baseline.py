@@ -147,6 +147,7 @@ class Baseline:
             self._centre_rpm = self._centre_rpm or rpm
             fresh.setdefault(self._key(rpm), SpeedRange(accepted=True)).add(levels)
         for key, at in fresh.items():
+            at.probability = self._ranges.get(key, at).probability
             self._store(key, at)
         return sum(at.readings for at in fresh.values())
 

@@ -7,7 +7,7 @@ from monitor.condition.findings import Certainty, Finding
 from monitor.records import Concern, Fault
 from monitor.settings.condition import ConditionSettings
 
-LONGEST_OFF_DELAY_S = 86400.0
+_LONGEST_OFF_DELAY_S = 86400.0
 _RELAPSE_S = 7 * 86400.0  # a concern that returns within this time is the same problem
 _VOTE_MEMORY = 0.95
 _VOTES_TO_RENAME = 3.0  # times those of the present name
@@ -29,6 +29,7 @@ class Memory:
     clean: int = 0
     clean_s: float = 0.0
     first_raised: float | None = None
+    raised: float = 0.0
     last_seen: float = 0.0
     votes: dict[Fault, float] = field(default_factory=dict)
 
@@ -74,12 +75,13 @@ class Persistence:
         elif memory.support >= needed - 1e-9 and memory.support_s >= self._settings.on_delay:
             if memory.first_raised is None or time - memory.last_seen > _RELAPSE_S:
                 memory.first_raised = time
+            memory.raised = time
             confirmed = dangerous and memory.danger_support >= needed / 2
             memory.concern = replace(found.concern, severity="danger" if confirmed else "warning")
         if memory.concern:
             memory.last_seen = time
 
-    def miss(self, clean: bool, step_s: float, least_off_s: float) -> None:
+    def miss(self, clean: bool, step_s: float) -> None:
         """A reading that could have shown the problem, and does not."""
         memory = self._memory
         # Firm evidence gets through when it shows in over a third of the readings; weaker evidence needs half.
@@ -94,10 +96,16 @@ class Persistence:
             return
         memory.clean += 1
         memory.clean_s += step_s
-        # A problem must stay away for as long as it has been around, so one that comes and goes stays one alarm.
-        age_s = min(memory.last_seen - (memory.first_raised or 0.0), LONGEST_OFF_DELAY_S)
-        if memory.clean >= self._settings.off_readings and memory.clean_s >= max(least_off_s, age_s):
+        if memory.clean >= self._settings.off_readings and memory.clean_s >= self._off_delay_s(memory.concern):
             self._memory = Memory(first_raised=memory.first_raised, last_seen=memory.last_seen)
+
+    def _off_delay_s(self, concern: Concern) -> float:
+        """A problem must stay away for as long as it has been around, so one that comes and goes stays one alarm."""
+        memory = self._memory
+        since = memory.first_raised or 0.0
+        if concern.kind == "sensor":  # a mended cable is believed at once, the first time
+            return min(memory.raised - since, _LONGEST_OFF_DELAY_S)
+        return max(self._settings.off_delay, min(memory.last_seen - since, _LONGEST_OFF_DELAY_S))
 
     def _vote(self, fault: Fault | None, weight: float) -> Fault | None:
         """The name to go by. A located fault replaces `unlocated` after two readings, another only by outvoting it."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from monitor.records import State, Verdict
 
@@ -23,7 +24,8 @@ def weigh(states: Sequence[State]) -> Verdict:
     def prevails(found: list[State], kind: str) -> bool:
         return bool(found) and (kind in confirmed or _seconds(found) > _PROBLEM_SHARE * _seconds(running) * 1.001)
 
-    if prevails(damaged, "bearing") and _seconds(damaged) > _seconds(broken):
+    likely = bool(damaged) and fmean(map(_probability, running)) >= 0.5
+    if (likely or prevails(damaged, "bearing")) and _seconds(damaged) > _seconds(broken):
         return _speaking_for(_same_fault(damaged), states)
     if _seconds(broken) >= _SENSOR_FAULT_SHARE * _seconds(states) or len(broken) == len(states):
         return _speaking_for(broken, states)
@@ -31,7 +33,9 @@ def weigh(states: Sequence[State]) -> Verdict:
         return _speaking_for([state for state in problems if not state.instant.fault] or problems, states)
     by_name = {name: [s for s in states if s.instant.state == name] for name in ("healthy", "unknown", "stopped")}
     if by_name["healthy"]:
-        return _speaking_for(by_name["healthy"], states)
+        verdict = _speaking_for(by_name["healthy"], states)
+        doubt = f" {len(problems)} showed a problem, too few to rely on: record for longer." if problems else ""
+        return replace(verdict, reason=verdict.reason + doubt)
     return _speaking_for(max(by_name["stopped"], by_name["unknown"], key=_seconds) or list(states), states)
 
 

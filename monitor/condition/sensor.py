@@ -52,12 +52,12 @@ class SensorCondition:
         self._silence = None
         self._baseline.sampled_at(reading.rate)
         normal = self._baseline.normal(reading.rpm)
-        check = reading.check or _quiet_against(normal, reading)
+        check = reading.check or _only_noise(reading, normal)
         if check and check.state == "sensor_fault":
             fault = Finding(Concern("sensor", "warning", None, check.reason), "firm")
             self._kinds["sensor"].see(fault, reading.time, step_s)
         else:
-            self._kinds["sensor"].miss(True, step_s, least_off_s=0.0)
+            self._kinds["sensor"].miss(True, step_s)
 
         if check:
             instant = Verdict(check.state, None, " ".join((check.reason, *reading.notes)))
@@ -118,11 +118,11 @@ class SensorCondition:
         if damage:
             bearing.see(damage, reading.time, step_s)
         elif case.growth or (reading.evidence and reading.evidence.assessed):
-            bearing.miss(is_clean(case), step_s, self._settings.off_delay)
+            bearing.miss(is_clean(case), step_s)
         if shaking:
             vibration.see(shaking, reading.time, step_s)
         else:
-            vibration.miss(is_smooth(case), step_s, self._settings.off_delay)
+            vibration.miss(is_smooth(case), step_s)
 
         if not bearing.concern:
             self._onset = None
@@ -130,7 +130,7 @@ class SensorCondition:
             self._onset = [reading.rpm, envelope_g(reading)]
         # Faint lines that come and go from the first day are part of what is normal.
         sound = not damage or (damage.certainty == "faint" and not case.growth)
-        if sound and not shaking and not bearing.uneasy and not vibration.concern and _is_running_steadily(reading):
+        if sound and not shaking and not bearing.uneasy and not vibration.concern and is_steady(reading):
             probability = reading.evidence.probability if reading.evidence else 0.0
             self._baseline.learn(reading.rpm, reading.levels, probability, step_s)
         self._progress = self._baseline.progress(reading.rpm)
@@ -161,21 +161,16 @@ class SensorCondition:
         return "".join(f" The {concern.kind} {concern.severity} still stands." for concern in concerns)
 
 
-def _is_only_noise(reading: Reading) -> bool:
-    return reading.levels.get("tallest_line_db", _NOISE_LINE_DB) < _NOISE_LINE_DB
-
-
-def _is_running_steadily(reading: Reading) -> bool:
-    maybe_at_rest = _is_only_noise(reading) and reading.levels["rms_g"] < _SENSOR_NOISE_G
-    return is_steady(reading) and (reading.speed_source == "tachometer" or not maybe_at_rest)
-
-
-def _quiet_against(normal: Mapping[str, float], reading: Reading) -> SignalCheck | None:
-    """A sensor whose own noise is over `stopped_g` shows a stop only as a fall from its baseline."""
+def _only_noise(reading: Reading, normal: Mapping[str, float]) -> SignalCheck | None:
+    """A sensor whose own noise is over `stopped_g` shows a stop only by the lack of any line in its spectrum."""
+    has_lines = reading.levels.get("tallest_line_db", _NOISE_LINE_DB) >= _NOISE_LINE_DB
+    if has_lines or (reading.evidence and reading.evidence.fault):
+        return None
     rms_g = reading.levels["rms_g"]
-    if rms_g >= _QUIET_SHARE * normal.get("rms_g", 0.0) or not _is_only_noise(reading):
-        return None
-    if reading.evidence and reading.evidence.fault:
-        return None
-    measured = f"{rms_g:.2g} g RMS of plain noise, against {normal['rms_g']:.2g} g when running"
-    return too_quiet(measured, reading.rpm if reading.speed_source == "tachometer" else None)
+    measured = f"{rms_g:.2g} g RMS of plain noise"
+    if rms_g < _QUIET_SHARE * normal.get("rms_g", 0.0):
+        tachometer_rpm = reading.rpm if reading.speed_source == "tachometer" else None
+        return too_quiet(f"{measured}, against {normal['rms_g']:.2g} g when running", tachometer_rpm)
+    if rms_g < _SENSOR_NOISE_G:
+        return SignalCheck("unknown", f"Only {measured}: the machine is at rest, or the sensor does not feel it.")
+    return None

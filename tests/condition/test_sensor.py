@@ -224,6 +224,18 @@ def test_a_sensor_that_speaks_again_ends_its_silence():
     assert not watch.send().concerns
 
 
+def test_a_mended_sensor_is_believed_at_once_unless_it_keeps_failing():
+    watch = Watch()
+    watch.send(1000, check=CLIPPED)
+    assert not watch.send(5).concerns
+    watch.send(3, check=CLIPPED)
+    assert watch.send(500).concerns
+
+
+def test_a_sensor_that_feels_only_its_own_noise_is_not_healthy():
+    assert Watch().send(gain=0.15, levels={"tallest_line_db": 10.0}).verdict.state == "unknown"
+
+
 def test_a_repair_ends_concerns_and_the_baseline():
     watch = Watch(HOUR)
     watch.send(48)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import get_args
 
 import pytest
@@ -5,13 +6,14 @@ import pytest
 from monitor.condition.advice import advice
 from monitor.condition.recording import weigh
 from monitor.records import Fault, StateName, Verdict
-from tests.condition.readings import CLIPPED, STOPPED, TOO_SHORT, Watch, damage
+from tests.condition.readings import CLIPPED, SOUND, STOPPED, TOO_SHORT, Watch, damage
 
 READINGS = {
     ".": {},
     "o": {"evidence": damage()},
     "i": {"evidence": damage("inner_race")},
     "u": {"evidence": damage("unlocated")},
+    "m": {"evidence": replace(SOUND, probability=0.6)},
     "v": {"levels": {"velocity_mm_s": 8.0}},
     "?": {"evidence": TOO_SHORT},
     "s": {"check": STOPPED},
@@ -25,6 +27,9 @@ READINGS = {
         ("", "unknown", None),
         ("o", "warning", "outer_race"),
         ("o.o", "warning", "outer_race"),
+        (".o.", "healthy", None),
+        ("mom", "warning", "outer_race"),
+        ("mmm", "healthy", None),
         ("uuo", "warning", "outer_race"),
         ("ioo", "warning", "outer_race"),
         ("uuuuuuuuo", "warning", "unlocated"),
