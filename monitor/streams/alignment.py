@@ -54,7 +54,11 @@ class Aligner:
             return True
         lead_s = (last - source.arrivals[-1]) - (end - item.arrivals[-1])  # of the tachometer's clock
         span_is_live = item.offsets_s.size > 2 and item.complete - item.since > 0.5 * item.span.duration_s
-        if source.is_live and abs(lead_s) > source.settings.wait + 5 and (span_is_live or not dated or lead_s < 0):
+        if (
+            source.is_live
+            and abs(lead_s) > max(source.settings.wait, FIRST_WAIT_S)
+            and (span_is_live or not dated or lead_s < 0)
+        ):
             return True
         return not item.stamped and not first - 60 <= item.stamp <= last + max(source.hold_s, 3600)
 

@@ -36,7 +36,7 @@ class Clock:
                 earliest -= SLEW * last_duration_s
         else:
             self.offset_s = self._offset_after_break(packet, skew_s, duration_s)
-        if self._skew_since is None or abs(skew_s - self._skew_s) > 5:
+        if self._skew_since is None or abs(skew_s - self._skew_s) > STEP_S / 2:
             self._skew_s, self._skew_since = skew_s, packet.received
         time = max(packet.time + self.offset_s, earliest)
         self._last, self._end = (packet.time, duration_s, packet.received), time + duration_s
@@ -55,7 +55,7 @@ class Clock:
         if packet.time >= self._end - min(MOST_JITTER_S, duration_s / 2):
             return 0.0
         # The clock went back. Go on from where the trend is, and keep the lengths of later gaps.
-        stepped_back_earlier = self._last and self._last[0] < packet.time and plausible(self._last[0], last_received)
-        if stepped_back_earlier and packet.time + self.offset_s >= self._end:
+        still_behind = self._last and EARLIEST <= self._last[0] < packet.time < self._end - STEP_S
+        if still_behind and self._end <= packet.time + self.offset_s < packet.received + FURTHEST_AHEAD_S:
             return self.offset_s
         return self._end + max(packet.received - last_received - duration_s, 0) - packet.time

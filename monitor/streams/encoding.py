@@ -33,6 +33,7 @@ class SpeedEncoder:
     def __init__(self, settings: SpeedSettings) -> None:
         self._settings = settings
         self._turns = 0.0  # carried from one call to the next, so that pulses keep their phase
+        self._sent_to = -np.inf
 
     def messages(self, time: float, duration_s: float, speed: Speed, ratio: float = 1.0) -> list[Outgoing]:
         """`speed` is that of the sensor's shaft, with offsets from `time`. Nothing without a speed topic."""
@@ -43,6 +44,8 @@ class SpeedEncoder:
             return self._pulses(time, duration_s, speed, ratio * settings.scale)
         steps = max(round(duration_s / SPEED_EVERY_S), 1) if speed.offsets_s.size > 1 else max(round(duration_s), 1)
         offsets_s = np.linspace(0, duration_s, steps + 1)
+        offsets_s = offsets_s[1:] if abs(time - self._sent_to) < 1e-5 else offsets_s
+        self._sent_to = time + duration_s
         values = speed.at(offsets_s) / ratio / settings.shaft_hz_per_value
         return [self._json(value, time + at) for at, value in zip(offsets_s.tolist(), values.tolist(), strict=True)]
 

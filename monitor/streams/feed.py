@@ -38,7 +38,7 @@ class Feed:
         self._clock, self._cutter = Clock(counters), SpanCutter(self._span_s)
         self._aligner = Aligner(speed, settings.ratio, self._burst, counters)
         self._marks: list[tuple[float, float]] = []  # of the samples being cut: a published time, and its arrival
-        self._stamped = False
+        self.stamped = False  # whether the latest span had its time from the sender
         self._silent_at = 0.0
         self._refusals_told = 0
 
@@ -97,7 +97,7 @@ class Feed:
 
     def _cut_burst(self, burst: Packet, complete: float) -> None:
         time = self._clock.place(burst, False, burst.duration_s)
-        self._stamped = burst.stamped
+        self.stamped = burst.stamped
         for span in cut_burst(Block(time, burst.rate, burst.samples), self._span_s(time)):
             offsets_s = np.array([0, span.duration_s])
             arrivals = burst.received - burst.duration_s + span.time - time + offsets_s
@@ -110,7 +110,7 @@ class Feed:
             rate = self._meter.add(packet, follows)
             duration_s = packet.samples.shape[1] / rate
             time = self._clock.place(packet, follows, duration_s)
-            self._stamped = packet.stamped
+            self.stamped = packet.stamped
             marks = self._marks
             if not follows:
                 marks[:] = [(time, packet.received - duration_s)]
@@ -127,15 +127,17 @@ class Feed:
             inner = offsets_s[(offsets_s > 0) & (offsets_s < span.duration_s)]
             points = np.r_[0, inner, span.duration_s]
             first = min(int(np.searchsorted(offsets_s, 1e-6)), len(times) - 1)
-            self._await_speed(span, points, np.interp(points, offsets_s, arrivals), arrivals[first], arrivals[-1])
+            self._await_speed(span, points, np.asarray(np.interp(points, offsets_s, arrivals)), *arrivals[[first, -1]])
             del self._marks[: max(int(np.searchsorted(offsets_s, span.duration_s + 1e-6)) - 1, 0)]
 
     def _await_speed(self, span: Span, offsets_s: Seconds, arrivals: Seconds, since: float, last: float) -> None:
-        stamp = span.time - (self._clock.offset_s if self._stamped else 0)
+        stamp = span.time - (self._clock.offset_s if self.stamped else 0)
         span = replace(span, notes=self._notes())
         if self._shape.g_per_value == 1 and are_counts(span.samples):
             span = replace(span, calibrated=False, notes=(*span.notes, COUNTS))
-        self._aligner.waiting.append(Waiting(span, stamp, self._stamped, offsets_s, arrivals, float(since), last))
+        self._aligner.waiting.append(
+            Waiting(span, stamp, self.stamped, offsets_s, arrivals, float(since), float(last))
+        )
 
     def _notes(self) -> tuple[str, ...]:
         notes = []

@@ -127,7 +127,7 @@ def read_time(value: Any, unit: str) -> float | None:
 
 
 def write_time(time: float, unit: str) -> float:
-    return round(time * PER_SECOND[unit]) if unit in ("us", "ns") else time * PER_SECOND.get(unit, 1)
+    return round(time * PER_SECOND[unit]) if unit in ("us", "ns") else float(time) * PER_SECOND.get(unit, 1)
 
 
 def read_rate(value: Any) -> float | None:

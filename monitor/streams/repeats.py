@@ -43,7 +43,8 @@ class Repeats:
         self._last: Packet | None = None
         self._shared_times = False
         self._run: list[Packet] = []
-        self._run_s = 0.0
+        self._run_s = self._fresh_s = 0.0
+        self._looping = False
 
     def sift(self, packet: Packet) -> list[Packet]:
         fingerprint, last = packet.fingerprint(), self._last
@@ -52,6 +53,11 @@ class Repeats:
         if few_values and (self._shared_times or packet.duration_s < 1e-3):
             fingerprint = None
         seen = fingerprint in self._memory
+        if not packet.stamped:
+            starts_over = fingerprint == self._first and self._fresh_s >= SPAN_S
+            self._looping = seen and (self._looping or starts_over)
+            if self._looping:
+                return [packet]
         if last and packet.stamped:
             if self._run:
                 forgotten = packet.time < last.time - (SPAN_S if fingerprint else 0)
@@ -70,6 +76,7 @@ class Repeats:
             self._first = fingerprint
         self._shared_times |= bool(last and packet.time == last.time)
         self._last = packet
+        self._fresh_s += packet.duration_s
         self._memory.add(fingerprint)
         return [packet]
 
@@ -81,7 +88,9 @@ class Repeats:
             return []
         run = self._run
         self._counters["duplicates"] -= len(run)
-        self._begin()
         if packet.stamped:
+            self._begin()
             self._first, self._last = run[0].fingerprint(), packet
+        else:
+            self._run, self._run_s, self._looping = [], 0.0, True
         return run

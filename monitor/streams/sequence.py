@@ -35,6 +35,7 @@ class Sequencer:
         self._times_are_ticks = False
 
     def add(self, packet: Packet) -> list[Placed]:
+        self._times_are_ticks &= abs(packet.time - packet.received) > 86400  # until the clock is set
         if self._times_are_ticks or not packet.stamped:
             return [*self.flush(), self._place_by_arrival(packet)]
         last = self._last

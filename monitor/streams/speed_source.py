@@ -72,7 +72,9 @@ class SpeedSource:
         usual = median(intervals)
         regular = len(pairs) >= 3 and sum(abs(each - usual) <= 0.3 * usual for each in intervals) >= 0.6 * len(pairs)
         repeats_itself = any(before[2] == after[2] for before, after in pairs)
-        return usual if regular or repeats_itself or self.settings.kind.startswith("pulse") else None
+        more_than_a_flurry = sum(intervals) >= 1 or len(pairs) >= 8
+        by_the_clock = (regular or repeats_itself) and more_than_a_flurry
+        return usual if by_the_clock or self.settings.kind.startswith("pulse") else None
 
     @property
     def is_steady(self) -> bool:

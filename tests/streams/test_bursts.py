@@ -54,3 +54,11 @@ def test_a_burst_is_held_while_it_waits_for_its_speed():
     rig.tach({"t": NOW, "rpm": 1500})
     rig.wait(0.25)
     assert (rig.spans[0].speed.mean_hz(1), rig.feed.held_since) == (25, None)
+
+
+@pytest.mark.parametrize("wrong_s", [-3e8, -86400, 86400, 3e9])
+def test_one_burst_with_a_wrong_date_does_not_move_the_trend(wrong_s):
+    messages = [blocks(1, 1000, NOW + 600 * number - 1)[0] for number in range(1, 7)]
+    messages[3]["t"] += wrong_s
+    spans = Rig(mode="burst").play(messages, every_s=600).finish()
+    assert [span.time - NOW + 1 for span in spans] == pytest.approx(range(600, 3601, 600))

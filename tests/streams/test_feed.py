@@ -141,6 +141,11 @@ def test_a_second_replay_with_the_same_times_does_not_stall(start, size, first):
     assert min(np.diff([span.time for span in rig.spans])) > 2.99
 
 
+def test_a_recording_played_in_a_loop_is_never_held_up():
+    rig = Rig().play(blocks(4, start=None) * 6, every_s=0.1)
+    assert np.subtract(rig.left_at, NOW) == pytest.approx(range(3, 25, 3), abs=1e-3)
+
+
 def test_a_long_redelivery_counts_once():
     messages = blocks(30, 1000)
     rig = Rig().play(messages[:25] + messages[5:])

@@ -87,6 +87,16 @@ def test_a_rushed_replay_without_times_is_aligned_by_order():
     assert worst_error(rig, ramp_rpm) < 5e-3
 
 
+def test_samples_that_run_ahead_of_a_live_tachometer_all_get_its_speed():
+    rig = Rig(TACH)
+    for step in range(200):
+        rig.tach({"t": rig.now, "rpm": 1500})
+        if step == 20:
+            rig.play(blocks(30, start=rig.now))
+        rig.wait(0.1)
+    assert [span.speed.mean_hz(3) for span in rig.finish()] == [25] * 10
+
+
 def test_a_steady_tachometer_delays_no_span():
     rig = Rig(TACH)
     run(rig, [(at, {"t": NOW + at, "rpm": 1500}) for at in np.arange(0.3, 30).tolist()])
@@ -118,6 +128,10 @@ def test_a_source_that_publishes_on_change_is_held_not_ramped(settings):
     readings = [(0, 600), (0.5, 700), (2.4, 1500), (43.5, 1200)]
     spans = run(Rig(TACH | settings), readings, seconds=90)
     assert [round(60 * spans[index].speed.mean_hz(3)) for index in (5, 12, 13, 15, -1)] == [1500] * 3 + [1200] * 2
+
+
+def test_a_reading_delivered_twice_does_not_make_its_source_periodic():
+    assert run(Rig(TACH), [(0, 1500), (0.01, 1500)])[-1].speed
 
 
 def test_only_a_declared_on_change_source_is_held_for_hours_and_only_until_its_last_will():

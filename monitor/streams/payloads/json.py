@@ -77,7 +77,7 @@ class Shape(BaseShape):
         settings = self.settings
         document = self._time_field(block)
         if settings.rate:
-            nest(document, settings.rate, block.rate)
+            nest(document, settings.rate, float(block.rate))
         else:
             self._require_rate(block)
         packed = "dtype" in settings.model_fields_set

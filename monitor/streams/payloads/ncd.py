@@ -36,5 +36,5 @@ class Shape(json.Shape):
 
     def encode(self, block: Block) -> list[Outgoing]:
         data = dict(zip("xyz", self._values(block, None).tolist(), strict=False))
-        document = {"odr": block.rate, "fft_confidence": "100.00%", "data": data}
+        document = {"odr": float(block.rate), "fft_confidence": "100.00%", "data": data}
         return [(without_wildcards(self.topic), msgspec.json.encode(document | self._time_field(block)))]

@@ -111,8 +111,8 @@ class Shape(BaseShape):
         topic = f"{without_wildcards(self._root)}/measure/{round(block.time * 1000)}"
         stat = {
             "CHUNK_COUNT": len(chunks),
-            "MEASUREMENT_START_UNIXTIME": block.time,
-            "CALIBRATED_SAMPLINGRATE": block.rate,
+            "MEASUREMENT_START_UNIXTIME": float(block.time),
+            "CALIBRATED_SAMPLINGRATE": float(block.rate),
         }
         messages = [(f"{topic}/chunk/{len(chunks) - 1 - index}", chunk) for index, chunk in enumerate(chunks)]
         return [*messages, (f"{topic}/done", msgspec.json.encode({"STAT": stat}))]

@@ -84,8 +84,8 @@ class Shape(BaseShape):
             self._learn(metrics)
         named = {self._name(metric): metric for metric in metrics}
         if (stated := named.get(self.settings.rate)) is not None and self.settings.rate:
-            values = (value for field, value in stated.ListFields() if field.name.endswith("_value"))
-            self._stated_rate = read_rate(next(values, None)) or None
+            given = (value for field, value in stated.ListFields() if field.name.endswith("_value"))
+            self._stated_rate = read_rate(next(given, None)) or None
         if is_birth:
             return None  # its values are old ones, repeated
         axes = [named[name] for name in self.settings.samples if name in named]

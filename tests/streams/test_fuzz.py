@@ -1,0 +1,11 @@
+from collections import Counter
+
+import pytest
+
+from benchmarks.fuzz_payloads import DECODERS, session
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+def test_spoilt_messages_are_refused_or_used_and_nothing_else(decoder):
+    tally = sum((session(decoder, seed)[0] for seed in range(30)), Counter())
+    assert min(tally["refused"], tally["spans"]) > 20
