@@ -3,12 +3,12 @@
 python -m benchmarks.run_to_failure
 """
 
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.data_folder import DATA
 from monitor.bearings.catalogue import look_up
 from monitor.diagnosis.analysis import analyse
 from monitor.diagnosis.setup import Setup
@@ -67,13 +67,12 @@ def report(title: str, readings: Sequence[Reading], snapshots: range) -> None:
 
 
 def main() -> None:
-    data = Path(os.environ.get("BEARING_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    first = [analyse(span, IMS) for span in ims_spans(data, IMS_BEARING_1)]
+    first = [analyse(span, IMS) for span in ims_spans(DATA, IMS_BEARING_1)]
     report("IMS bearing 1", first, range(984))
     report("IMS bearing 1 from snapshot 700", first[700:], range(700, 984))
     report("IMS bearing 1, one snapshot in eight hours", first[::48], range(0, 984, 48))
-    report("IMS bearing 3", [analyse(span, IMS) for span in ims_spans(data, IMS_BEARING_3)], range(0, 984, 4))
-    report("FEMTO Bearing2_2", [analyse(span, FEMTO) for span in femto_spans(data)], range(797))
+    report("IMS bearing 3", [analyse(span, IMS) for span in ims_spans(DATA, IMS_BEARING_3)], range(0, 984, 4))
+    report("FEMTO Bearing2_2", [analyse(span, FEMTO) for span in femto_spans(DATA)], range(797))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 import os
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from benchmarks.data_folder import DATA
 from tests.servers import InfluxServer, Mosquitto
 from tests.support import require
 
@@ -17,9 +17,8 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def data():
     """The folder of real recordings."""
-    folder = Path(os.environ.get("BEARING_DATA", Path(__file__).parents[2] / "shared" / "data")).resolve()
-    require((folder / "recordings.csv").exists(), f"the real recordings are not in {folder}; set BEARING_DATA")
-    return folder
+    require((DATA / "recordings.csv").exists(), f"the real recordings are not in {DATA}; set BEARING_DATA")
+    return DATA
 
 
 @pytest.fixture

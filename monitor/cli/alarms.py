@@ -8,7 +8,7 @@ from monitor.cli.board import alarm_table
 from monitor.cli.operating import AsJson, By, Config, Note, Target, local_folders, send
 from monitor.condition.alarms import is_listed
 from monitor.messages import alarm_message
-from monitor.records import AlarmKind
+from monitor.records import Alarm, AlarmKind
 from monitor.settings.base import parse_duration
 from monitor.settings.loading import load_settings
 from monitor.store.alarms import load_alarms
@@ -22,7 +22,7 @@ Kind = Annotated[AlarmKind | None, typer.Option(help="Only the alarm of this kin
 @app.command("list")
 def list_alarms(config: Config, as_json: AsJson = False) -> None:
     """Alarms that are active, shelved, or not yet acknowledged; the worst first."""
-    alarms = []
+    alarms: list[Alarm] = []
     for folder in local_folders(load_settings(config)):
         with visit_store(folder) as db:
             alarms += filter(is_listed, load_alarms(db))

@@ -7,9 +7,10 @@ import typer
 from monitor.cli.operating import AsJson, By, Config, End, Note, Start, Target, parse_period, send
 from monitor.condition.baseline import RangeSummary
 from monitor.condition.sensor import SensorCondition
+from monitor.records import SensorId
 from monitor.settings.loading import load_settings
 from monitor.store.database import visit_store
-from monitor.store.sensors import load_records
+from monitor.store.sensors import SensorRecord, load_records
 
 app = typer.Typer(
     help="Show, reset or accept what a sensor takes as normal.", no_args_is_help=True, add_completion=False
@@ -27,7 +28,7 @@ def show(
     """What has been learnt, for each speed range."""
     settings = load_settings(config)
     sensors = settings.select(target) if target else list(settings.sensors())
-    records = {}
+    records: dict[SensorId, SensorRecord] = {}
     for folder in {settings.folder_of(sensor.machine) for sensor in sensors}:
         with visit_store(folder) as db:
             records |= load_records(db)

@@ -13,11 +13,13 @@ from rich.console import Console, Group
 from rich.live import Live
 
 from monitor.cli.board import Board, read_board
+from monitor.cli.report import write_report
 from monitor.daemon.broker import connect
 from monitor.demo import plant
 from monitor.demo.broker import embedded_broker
 from monitor.errors import Failure
 from monitor.messages import rfc3339
+from monitor.report.page import check_destination
 from monitor.settings.loading import load_settings
 from monitor.settings.root import Settings
 from monitor.store.database import FILE_NAME
@@ -32,6 +34,7 @@ def command(
     pace: Annotated[float, typer.Option(min=0, help="Seconds for each simulated hour.")] = 0.25,
 ) -> None:
     """Watch three simulated machines for three simulated days, with the real daemon and an embedded broker."""
+    check_destination(report)
     console = Console()
     with TemporaryDirectory() as folder, embedded_broker() as port:
         config = Path(folder, "config.yaml")
@@ -42,6 +45,8 @@ def command(
         with _daemon(config, settings) as board_when:
             board_when(lambda board: board.daemons[0]["online"])
             _show_three_days(settings, board_when, console, pace)
+            write_report(settings, report, str(plant.FAILING))
+    console.print(f"\nThe report is {report.absolute()}", markup=False, highlight=False, soft_wrap=True)
 
 
 def _show_three_days(settings: Settings, board_when: Callable[..., Board], console: Console, pace: float) -> None:

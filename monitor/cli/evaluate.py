@@ -8,6 +8,7 @@ from monitor.cli import file_options as files
 from monitor.cli import model_work as work
 from monitor.diagnosis.model_file import load_model
 from monitor.recordings.options import ReadOptions
+from monitor.report.page import check_destination
 from monitor.shipped import find_model
 from monitor.training.evaluation import evaluate
 from monitor.training.selection import select
@@ -22,6 +23,7 @@ def command(
     workers: work.Workers = None,
     cluster: work.Cluster = None,
     as_json: work.Json = False,
+    report: work.Report = None,
     rate: files.Rate = None,
     rpm: work.Rpm = None,
     channel: files.Channels = None,
@@ -34,13 +36,15 @@ def command(
     options = ReadOptions(rate, rpm, tuple(channel or ()), unit, scale, tach, pulses_per_turn)
     path = find_model(model)
     chosen = select(work.read_labelled(manifest, label, load_model(path).label, options), where or ())
+    if report:
+        check_destination(report)
     with work.working(workers, cluster) as (pool, progress):
         result = evaluate(path, chosen, pool, progress)
+    seen, listed = sum(recording.trained_on for recording in result.recordings), len(result.recordings)
+    notes = [f"The model was trained on {seen} of these {listed} recordings, so the scores flatter it."] if seen else []
     if as_json:
         work.print_json(result)
-        return
-    seen = sum(recording.trained_on for recording in result.recordings)
-    flattered = (
-        f"The model was trained on {seen} of these {len(result.recordings)} recordings, so the scores flatter it."
-    )
-    work.print_tables(evaluation_tables(result), [flattered] if seen else [])
+    else:
+        work.print_tables(evaluation_tables(result), notes)
+    if report:
+        work.write_report(result, path.stem, report, notes)

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from monitor.cli.operating import Config, End, Start, Target, parse_period
 from monitor.bearings import Bearing
+from monitor.cli.operating import Config, End, Start, Target, parse_period
 from monitor.errors import BadInput
 from monitor.recordings.manifest import append_to_manifest
 from monitor.records import Fault
@@ -30,7 +30,7 @@ def command(
     """
     settings = load_settings(config)
     first, last = parse_period(start, end)
-    rows = []
+    rows: list[dict[str, str | Path]] = []
     for sensor in settings.select(target):
         copies = output.parent / f"{output.stem}-recordings" / file_name(sensor.machine) / file_name(sensor.sensor)
         saved = list_captures(settings.folder_of(sensor.machine), sensor)

@@ -1,6 +1,7 @@
 """What `train`, `evaluate` and `experiment` share: their options, progress bars and output."""
 
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -19,6 +20,7 @@ from monitor.recordings.manifest import Entry, read_manifest
 from monitor.recordings.options import ReadOptions
 from monitor.tables import key_of
 from monitor.training.job import Progress
+from monitor.training.results import Evaluation, Training
 from monitor.training.summary import Table
 
 Manifest = Annotated[Path, typer.Argument(help="A CSV with a row for each recording, or a folder for each class.")]
@@ -33,6 +35,7 @@ Settings = Annotated[
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="One seed gives one result.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. By default, one a core.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask scheduler's workers instead.")]
+Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write the results as a page.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the results as one JSON object.")]
 
 _PIPE_WIDTH = 200
@@ -76,6 +79,13 @@ def working(workers: int | None, cluster: str | None) -> Iterator[tuple[Pool | N
             bars.stop()
         if pool:
             pool.shutdown()
+
+
+def write_report(result: Training | Evaluation, name: str, path: Path, notes: Sequence[str] = ()) -> None:
+    from monitor.report.model import write_model_report  # matplotlib is slow to import
+
+    write_model_report(result, name, path, notes)
+    print(f"Wrote {path}.", file=sys.stderr)
 
 
 def print_json(result: object) -> None:

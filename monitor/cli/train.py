@@ -14,6 +14,7 @@ from monitor.diagnosis.model_file import load_model
 from monitor.errors import BadInput
 from monitor.recordings.manifest import read_manifest
 from monitor.recordings.options import ReadOptions
+from monitor.report.page import check_destination
 from monitor.shipped import MODEL_SUFFIX
 from monitor.training.job import Job, card_of
 from monitor.training.pipelines import PIPELINES, trainer
@@ -37,6 +38,7 @@ def command(
     workers: work.Workers = None,
     cluster: work.Cluster = None,
     as_json: work.Json = False,
+    report: work.Report = None,
     rate: files.Rate = None,
     rpm: work.Rpm = None,
     channel: files.Channels = None,
@@ -49,6 +51,10 @@ def command(
     options = ReadOptions(rate, rpm, tuple(channel or ()), unit, scale, tach, pulses_per_turn)
     entries = select(read_manifest(manifest, label, options), where or ())
     output = _writable(output)
+    if pipeline == "general" and (report or settings or model_rate):
+        raise BadInput("--report, --set and --model-rate are for site models. `evaluate --report` takes any model.")
+    if report:
+        check_destination(report)
     train = trainer(pipeline)
     with work.working(workers, cluster) as (pool, progress):
         result = train(
@@ -70,6 +76,8 @@ def command(
     elif isinstance(result, Training):
         work.print_tables(training_tables(result), result.notes)
     print(f"Wrote {output} and {card_of(output)}.", file=sys.stderr)
+    if report:
+        work.write_report(result, output.stem, report)
 
 
 def _writable(output: Path) -> Path:

@@ -109,21 +109,26 @@ class Intake:
             self._queue(source, self._guarded(source, partial(Feed.receive, message=message)))
 
     def _samples(self, source: Source, message: Message, repeated: bool) -> None:
-        if source.burst:
-            new = inbox.first_sight(self._db, str(source.sensor).encode(), message.topic.encode(), message.payload)
-            if not new and (repeated or message.retained):
-                self._health.counts["duplicates"] += 1
-                return
+        digest = inbox.digest_of(source.sensor, message.topic, message.payload) if source.burst else None
+        # Without a time of its own, a message may equal an old one and still be new: a sensor that has gone flat.
+        if digest and inbox.was_seen(self._db, digest, only_if_timed=not repeated):
+            self._health.counts["duplicates"] += 1
+            return
         source.complaint = None
         spans = self._guarded(source, partial(Feed.receive, message=message))
         if source.complaint:
             self.requests += source.feed.requests()
         else:
             source.usable_at = message.received
-            if source.burst and source.feed.held_since is not None:
-                inbox.hold_message(self._db, source.sensor, message)
+            if digest:
+                self._store(source, message, digest)
         self._queue(source, spans)
         self._waiting[source.sensor] = source
+
+    def _store(self, source: Source, message: Message, digest: bytes) -> None:
+        inbox.remember(self._db, digest, timed=source.feed.stamped)
+        if source.feed.held_since is not None:
+            inbox.hold_message(self._db, source.sensor, message)
 
     def _speed(self, speed: SpeedSource, message: Message) -> None:
         try:
@@ -148,10 +153,12 @@ class Intake:
         for span in spans:
             if not source.burst:
                 self._backlog.add(Job(source.sensor, span))
-            elif inbox.first_sight(self._db, f"{source.sensor} {span.time:.3f}".encode(), span.samples.tobytes()):
+                continue
+            # Messages fed again after a restart may complete a burst that was already stored.
+            digest = inbox.digest_of(source.sensor, f"{span.time:.3f}", span.samples.tobytes())
+            if not inbox.was_seen(self._db, digest):
+                inbox.remember(self._db, digest)
                 self._backlog.add(Job(source.sensor, None, inbox.add_burst(self._db, source.sensor, span)))
-            else:
-                self._health.counts["duplicates"] += 1
         held_since = source.feed.held_since
         if source.burst and (spans or held_since != source.released_before):
             inbox.release_messages(self._db, source.sensor, math.inf if held_since is None else held_since)

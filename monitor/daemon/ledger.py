@@ -29,7 +29,7 @@ class Ledger:
         stored = sensors.load_records(db)
         self.records: dict[SensorId, sensors.SensorRecord] = {}
         for sensor, (_, own) in settings.sensors().items():
-            self.records[sensor] = stored.pop(sensor, None) or sensors.SensorRecord(heard=now)
+            self.records[sensor] = stored.pop(sensor, sensors.SensorRecord(heard=now))
             self.engine.watch(sensor, settings.condition_of(sensor), own.mode == "burst", self.records[sensor].memory)
         for sensor, record in stored.items():
             self._retire(sensor, record, now)
@@ -46,12 +46,12 @@ class Ledger:
         record = self.records[sensor]
         if state.verdict.state != (record.message or {}).get("state"):
             log.info("%s is %s: %s", sensor, state.verdict.state, state.verdict.reason)
-        record.deadline = deadline
-        record.message = state_message(sensor, state) | {"valid_until": rfc3339(deadline + _REPLACEMENT_S)} | extra
+        record.deadline, valid_until = deadline, deadline + _REPLACEMENT_S
+        record.message = state_message(sensor, state) | {"valid_until": rfc3339(valid_until)} | extra
         trend.add_point(self.db, sensor, record.trend_points, trend.TrendPoint.of(state))
         record.trend_points += 1
         self.save(sensor)
-        self.point("influx_trend", points.state_point, sensor, state.time, record.message)
+        self.point("influx_trend", points.state_point, sensor, state.time, valid_until, record.message)
         self._publisher.retain(state_topic(sensor), msgspec.json.encode(record.message))
 
     def save(self, sensor: SensorId) -> None:

@@ -137,7 +137,7 @@ class Link:
         return [(client.subscribe([(topic, options(topic)) for topic in group])[1] or 0, group) for group in groups]
 
     def _on_message(self, client: Client, _: None, packet: MQTTMessage) -> None:
-        message = Message(packet.topic, packet.payload, time.time(), bool(packet.retain))
+        message = Message(packet.topic, bytes(packet.payload), time.time(), bool(packet.retain))
         with self._room:
             # Not reading pushes back on the broker, which keeps memory here bounded.
             self._room.wait_for(lambda: self._unread_bytes < _UNREAD_BYTES or self._closing.is_set())

@@ -39,7 +39,9 @@ def make_plan(settings: Settings) -> Plan:
     if not settings.cluster:
         keep = cache(partial(_private_copy, settings.state_dir))
         setups = {
-            sensor: replace(setup, general_model=keep(setup.general_model), site_model=keep(setup.site_model))
+            sensor: replace(
+                setup, general_model=keep(setup.general_model), site_model=setup.site_model and keep(setup.site_model)
+            )
             for sensor, setup in setups.items()
         }
     pool = open_pool(settings.workers, settings.cluster)
@@ -62,10 +64,8 @@ def forget_other_models(plan: Plan) -> None:
             path.parent.rmdir()
 
 
-def _private_copy(state_dir: Path, model: Path | None) -> Path | None:
+def _private_copy(state_dir: Path, model: Path) -> Path:
     """Workers read a copy, so that replacing or damaging the file changes nothing until a reload has proved it."""
-    if model is None:
-        return None
     load_model(model)
     content = model.read_bytes()
     copy = state_dir / "models" / hashlib.sha256(content).hexdigest()[:16] / model.name

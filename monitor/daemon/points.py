@@ -10,10 +10,12 @@ from monitor.messages import STATE_CODES, alarm_message
 from monitor.records import Alarm, SensorId
 from monitor.store.alarms import Mark
 
+_STATUS_VALID_S = 30
 
-def state_point(sensor: SensorId, time: float, message: Mapping[str, Any]) -> bytes:
+
+def state_point(sensor: SensorId, time: float, valid_until: float, message: Mapping[str, Any]) -> bytes:
     extra = {"fault": message["fault"] or "none", "state_code": STATE_CODES[message["state"]]}
-    return _line("bearing_state", sensor._asdict(), time, {**message, **extra})
+    return _line("bearing_state", sensor._asdict(), time, {**message, **extra, "valid_until_s": valid_until})
 
 
 def alarm_point(alarm: Alarm) -> bytes:
@@ -29,7 +31,8 @@ def mark_point(sensor: SensorId, mark: Mark) -> bytes:
 
 
 def status_point(time: float, status: Mapping[str, Any]) -> bytes:
-    return _line("bearing_monitor", {"instance": status["instance"]}, time, status)
+    valid_until = time + (0 if status["stopped"] else _STATUS_VALID_S)
+    return _line("bearing_monitor", {"instance": status["instance"]}, time, {**status, "valid_until_s": valid_until})
 
 
 def _line(measurement: str, tags: Mapping[str, str], time: float, fields: Mapping[str, Any]) -> bytes:
@@ -42,5 +45,5 @@ def _line(measurement: str, tags: Mapping[str, str], time: float, fields: Mappin
         if isinstance(value, str):
             point.field(name, value if value.isprintable() else printable(value))
         else:
-            point.field(name, value if isinstance(value, bool) else float(f"{value:.9g}"))
+            point.field(name, value if isinstance(value, bool) else float(value if value > 1e6 else f"{value:.7g}"))
     return point.to_line_protocol().encode()

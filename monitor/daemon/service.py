@@ -81,7 +81,7 @@ class Service:
         self._step_until(lambda: not self._backlog)
         self._backlog.abandon()
         if for_good:
-            self._announce(time.time(), online=False)
+            self._announce(time.time(), stopped=True)
         self._step_until(lambda: self._publisher.idle and (not self._drain or self._drain.idle))
 
     def close(self, failure: str | None = None) -> None:
@@ -175,17 +175,18 @@ class Service:
             if lost.keys() - {"trend_trimmed"}:
                 self._health.warn("Store", "at its cap or out of disk space: the oldest undelivered data is dropped.")
         if self._ready and not self._finishing and self._is_due("status", _STATUS_S):
-            self._announce(now, online=self._publisher.connected)
+            self._announce(now)
         if not self._backlog.stalled and self._is_due("watchdog", systemd.watchdog_interval_s()):
             systemd.notify(WATCHDOG=1)
 
-    def _announce(self, now: float, online: bool) -> None:
+    def _announce(self, now: float, stopped: bool = False) -> None:
         counts = self._health.counts.copy()
         counts.update(self.intake.counters())
         queues = outbox.sizes(self._db)
         alarms = sum(alarm.active for alarm in self._ledger.engine.book.latest.values())
         status = {
-            "online": online,
+            "online": self._publisher.connected and not stopped,
+            "stopped": stopped,
             "instance": self._settings.instance,
             "time": rfc3339(now),
             "problem": self._health.summary(),

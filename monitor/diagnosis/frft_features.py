@@ -10,29 +10,32 @@ from scipy import fft
 from monitor.diagnosis.coefficient import filter_envelope
 from monitor.diagnosis.pipelines import Pipeline, Window
 from monitor.diagnosis.setup import Setup
-from monitor.dsp.impact_search import search
+from monitor.dsp.impact_search import Impacts, search
 from monitor.dsp.order_tracking import by_angle
 from monitor.records import Speed
 
 FRAME = 864
 _PER_TURN = 54  # so a frame is 16 turns, and the inputs are orders 0 to 27 in sixteenths
-_FAINT_DEPTH = 0.05  # of modulation; deeper lines are compressed, so that damage still looks like itself as it grows
+_STOP_GAIN = 0.25
+_FAINT_DEPTH = 0.02  # of modulation; deeper lines are compressed, so that damage still looks like itself as it grows
 
 
 def features(window: Window, settings: Mapping[str, Any], setup: Setup) -> NDArray[np.float32] | None:
     """The same at any speed and amplitude. None without a speed, or when the shaft makes too few turns."""
     if window.speed is None or not np.ptp(window.samples):
         return None
-    # The mask goes on the likeliest impacts even if they are faint: how much they matter is for the network to say.
     impacts = search(window.samples, window.rate, window.speed, line_hz=setup.line_hz)
-    if impacts is None:
-        return None
-    pieces, filtered = filter_envelope(impacts, window.speed)
-    return order_magnitudes(filtered, pieces[0].rate, window.speed)
+    return None if impacts is None else order_magnitudes(impacts, window.speed, filtered=impacts.stands_out)
 
 
-def order_magnitudes(envelope: NDArray, rate: float, speed: Speed) -> NDArray[np.float32]:
-    return np.log1p(magnitudes(by_angle(envelope, rate, speed, _PER_TURN)) / np.float32(_FAINT_DEPTH))
+def order_magnitudes(impacts: Impacts, speed: Speed, *, filtered: bool) -> NDArray[np.float32]:
+    # What lies outside the mask is turned down, not off: damage with no clean lines must not look like silence.
+    by_turn = _STOP_GAIN * by_angle(impacts.envelope, impacts.envelope_rate, speed, _PER_TURN)
+    if filtered:
+        pieces, lines = filter_envelope(impacts, speed)
+        kept = by_angle(lines, pieces[0].rate, speed, _PER_TURN)[: len(by_turn)]
+        by_turn[: len(kept)] += (1 - _STOP_GAIN) * kept
+    return np.log1p(magnitudes(by_turn) / np.float32(_FAINT_DEPTH))
 
 
 def magnitudes(samples: NDArray) -> NDArray[np.float32]:

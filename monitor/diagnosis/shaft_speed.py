@@ -14,7 +14,7 @@ _FEWEST_TURNS = 12
 _MARGIN = 1.03  # a machine may run this far past its stated range
 _WAVELET_CYCLES = (1.5, 6.0)  # first one for a quick change of speed, then one for a faint tone
 _WORST_MISFIT_CYCLES = 0.08
-_WORST_DOUBT = 0.005
+_WORST_DOUBT = 0.004
 _LINE_DB, _HINT_DB = 15.0, 10.0  # over the floor: surely a line, and perhaps one
 _MAINS_HZ = (50, 60, 100, 120)
 

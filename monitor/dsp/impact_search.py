@@ -26,7 +26,8 @@ _PADDING = 4  # spectrum points a resolution bin
 _FLOOR_ORDERS = 4  # width over which the floor is a median
 _LINE_DB = 9.0  # over the floor; noise gets there in one bin of 250
 _CLEAR_DB = 12.0  # two harmonics of noise together stay under 11
-_LEAST_DEPTH = 0.08
+_DOMINANT_DB = 6.0
+_LEAST_DEPTH = 0.1
 _STEADY = 0.02
 _SLOWEST_SOURCE = 0.3  # order of a part that rattles once in three turns
 _KNOWN_SPEED = 0.002  # share by which even a measured speed can be wrong
@@ -46,11 +47,13 @@ class Impacts:
 
     @property
     def stands_out(self) -> bool:
-        """Whether the fundamental and another harmonic are more than noise or a sound bearing gives."""
+        """Whether this is more than noise or a sound bearing gives."""
         # A longer look lifts every steady line over the floor, the faint ones of sound bearings too.
         needed_db = _CLEAR_DB + np.clip(10 * np.log10(self.turns / 16), 0, 3)
         fundamental_db, *others_db = self.prominences_db
-        return bool(min(fundamental_db, max(others_db)) >= needed_db and self.depth >= _LEAST_DEPTH)
+        comb = min(fundamental_db, max(others_db)) >= needed_db and self.depth >= _LEAST_DEPTH
+        # A worn defect grinds rather than strikes, and leaves little but the fundamental.
+        return bool(comb or (fundamental_db >= needed_db + _DOMINANT_DB and self.depth >= 1.5 * _LEAST_DEPTH))
 
 
 def search(samples: NDArray, rate: float, speed: Speed, *, line_hz: float | None = None) -> Impacts | None:
@@ -77,6 +80,7 @@ def search(samples: NDArray, rate: float, speed: Speed, *, line_hz: float | None
         band, position = best
         source = _source(all_peaks_db[band], position, step, speed_error)
         if source * step >= LOWEST_ORDER:
+            source *= _dominant_harmonic(peaks_db[band], source)
             order, heights = source * step, tuple(_heights(peaks_db[band], source * np.array(HARMONICS)).tolist())
             depth = _depth(by_turn[band], order)
             return Impacts(order, heights, depth, turns, bands[band], envelopes[band], envelope_rate)
@@ -159,6 +163,12 @@ def _source(peaks_db: NDArray[np.float32], position: float, step: float, speed_e
         if np.median(heights) >= max(_LINE_DB, share * own_db) or (of_shaft and heights[:3].min() >= _LINE_DB):
             return source
     return position
+
+
+def _dominant_harmonic(peaks_db: NDArray[np.float32], position: float) -> int:
+    """Uneven elements draw a comb at a fraction of the impact rate. The true line towers over its other teeth."""
+    heights = _heights(peaks_db, position * np.array(HARMONICS))
+    return HARMONICS[heights.argmax()] if heights.max() - np.sort(heights)[:-1].mean() >= _DOMINANT_DB else 1
 
 
 def _depth(by_turn: NDArray[np.float32], order: float) -> float:

@@ -16,6 +16,7 @@ KeyPath = tuple[str | int, ...]
 # Only what reads back unchanged is converted. YAML 1.1 would turn 007, 1.10, no and 12:30 into something else.
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
 _DECIMAL = re.compile(r"-?(0|[1-9]\d{0,8})\.\d{0,5}[1-9]")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 class Document:
@@ -65,8 +66,9 @@ class Document:
             return text
         if node.tag.endswith(":null"):
             return None
-        if text.lower() in ("true", "false"):
-            return text.lower() == "true"
+        if _THOUSANDS.fullmatch(text) and {"rpm", "rate", "range_rpm"} & set(keys[-2:]):
+            whole = text.replace(".", "")
+            raise BadInput(f"{self.locate(keys)}: {text} could be either of two numbers. Write {whole}, or {text}0.")
         return int(text) if _INTEGER.fullmatch(text) else float(text) if _DECIMAL.fullmatch(text) else text
 
     def _mapping(self, node: yaml.MappingNode, keys: KeyPath) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """From a file to Settings, or to errors that give file, line and key."""
 
 import difflib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -41,13 +42,13 @@ def load_settings(path: Path | str) -> Settings:
 
 
 def _without_blanks(value: Any, named: bool = False) -> Any:
-    """A key with nothing after it takes its default. A blank machine or sensor stays, to be reported."""
+    """A key with nothing after it takes its default. A blank name or unknown key stays, to be reported."""
     if not isinstance(value, dict):
         return value
     return {
         key: _without_blanks({} if item is None else item, not named and key in _NAMED_ENTRIES)
         for key, item in value.items()
-        if named or item is not None
+        if named or item is not None or key not in _known_keys(Section)
     }
 
 
@@ -56,6 +57,8 @@ def _explain(problem: ErrorDetails) -> str:
         case "extra_forbidden":
             key = str(problem["loc"][-1])
             close = difflib.get_close_matches(key.lower(), _known_keys(Section), n=1)
+            if key.isdecimal():
+                return "a comma ends a value here. Write numbers like 1725 or 7.94."
             if close == [key]:
                 return "this key does not belong here. Check its indentation."
             return "unknown key." + (f" Did you mean {close[0]}?" if close else "")
@@ -71,5 +74,6 @@ def _explain(problem: ErrorDetails) -> str:
             return f"{problem['msg']}."
 
 
+@cache
 def _known_keys(section: type[Section]) -> set[str]:
     return set(section.model_fields).union(*map(_known_keys, section.__subclasses__()))

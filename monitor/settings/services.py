@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, TypeAdapter, field_validator, model_validator
 
 from monitor.errors import BadInput
 from monitor.settings.base import Duration, LocalPath, Section
@@ -41,7 +41,9 @@ class _Login(Section):
 
 
 def _tls_switch(value: Any) -> Any:
-    return ({} if value else None) if isinstance(value, bool) else value
+    if isinstance(value, bool | str):
+        return {} if TypeAdapter(bool).validate_python(value) else None
+    return value
 
 
 class MqttSettings(_Login):

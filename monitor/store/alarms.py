@@ -43,4 +43,4 @@ def add_event(db: Connection, sensor: SensorId, event: Alarm | Mark) -> None:
 def load_events(db: Connection, sensor: SensorId) -> list[Alarm | Mark]:
     rows = db.execute("SELECT event FROM events WHERE sensor = ? ORDER BY id", (str(sensor),))
     events = [msgspec.msgpack.decode(event) for (event,) in rows]
-    return [msgspec.convert(event, Alarm if "kind" in event else Mark) for event in events]
+    return [msgspec.convert(event, Alarm) if "kind" in event else msgspec.convert(event, Mark) for event in events]

@@ -22,11 +22,12 @@ CREATE TABLE archived_baselines (sensor TEXT NOT NULL, time REAL NOT NULL, memor
 CREATE TABLE alarms (sensor TEXT, kind TEXT, alarm BLOB NOT NULL, PRIMARY KEY (sensor, kind));
 CREATE TABLE events (id INTEGER PRIMARY KEY, sensor TEXT NOT NULL, event BLOB NOT NULL);
 CREATE INDEX events_of_sensor ON events (sensor);
-CREATE TABLE trend (id INTEGER PRIMARY KEY, sensor TEXT, number INTEGER, time REAL, point BLOB, UNIQUE (sensor, number));
+CREATE TABLE trend (id INTEGER PRIMARY KEY, sensor TEXT, number INTEGER, time REAL, point BLOB);
+CREATE UNIQUE INDEX trend_of_sensor ON trend (sensor, number);
 CREATE TABLE inbox (id INTEGER PRIMARY KEY, sensor TEXT, topic TEXT, received REAL, retained INTEGER, payload BLOB);
 CREATE INDEX inbox_of_sensor ON inbox (sensor, received);
 CREATE TABLE bursts (id INTEGER PRIMARY KEY AUTOINCREMENT, sensor TEXT NOT NULL, span BLOB NOT NULL);
-CREATE TABLE seen (id INTEGER PRIMARY KEY, digest BLOB UNIQUE);
+CREATE TABLE seen (id INTEGER PRIMARY KEY, digest BLOB UNIQUE, timed INTEGER);
 CREATE TABLE outbox (id INTEGER PRIMARY KEY AUTOINCREMENT, queue TEXT NOT NULL, topic TEXT, payload BLOB NOT NULL);
 CREATE INDEX outbox_in_order ON outbox (queue, id);
 CREATE TABLE commands (id INTEGER PRIMARY KEY AUTOINCREMENT, command BLOB NOT NULL, answer BLOB);

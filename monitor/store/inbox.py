@@ -12,12 +12,18 @@ from monitor.store.database import pack
 _REMEMBERED_DIGESTS = 50_000
 
 
-def first_sight(db: Connection, *parts: bytes) -> bool:
-    digest = hashlib.sha256(b"\0".join(parts)).digest()[:16]
-    added = db.execute("INSERT OR IGNORE INTO seen (digest) VALUES (?)", (digest,))
-    if added.rowcount:
-        db.execute("DELETE FROM seen WHERE id <= ? - ?", (added.lastrowid, _REMEMBERED_DIGESTS))
-    return bool(added.rowcount)
+def digest_of(sensor: SensorId, label: str, content: bytes) -> bytes:
+    return hashlib.sha256(f"{sensor}\0{label}\0".encode() + content).digest()[:16]
+
+
+def was_seen(db: Connection, digest: bytes, only_if_timed: bool = False) -> bool:
+    query = "SELECT 1 FROM seen WHERE digest = ? AND timed >= ?"
+    return db.execute(query, (digest, only_if_timed)).fetchone() is not None
+
+
+def remember(db: Connection, digest: bytes, timed: bool = True) -> None:
+    added = db.execute("REPLACE INTO seen (digest, timed) VALUES (?, ?)", (digest, timed))
+    db.execute("DELETE FROM seen WHERE id <= ? - ?", (added.lastrowid, _REMEMBERED_DIGESTS))
 
 
 def hold_message(db: Connection, sensor: SensorId, message: Message) -> None:
@@ -27,7 +33,8 @@ def hold_message(db: Connection, sensor: SensorId, message: Message) -> None:
 
 def held_messages(db: Connection, sensor: SensorId) -> list[Message]:
     query = "SELECT topic, payload, received, retained FROM inbox WHERE sensor = ? ORDER BY id"
-    return [Message(*row[:3], bool(row[3])) for row in db.execute(query, (str(sensor),))]
+    rows = db.execute(query, (str(sensor),))
+    return [Message(topic, payload, received, bool(retained)) for topic, payload, received, retained in rows]
 
 
 def release_messages(db: Connection, sensor: SensorId, before: float) -> None:

@@ -26,7 +26,7 @@ def all_inputs(window: Window) -> NDArray[np.float32] | None:
     if not window.speed or not impacts or filtered is None:
         return None
     samples = window.samples - window.samples.mean()
-    unfiltered = order_magnitudes(impacts.envelope, impacts.envelope_rate, window.speed)
+    unfiltered = order_magnitudes(impacts, window.speed, filtered=False)
     return np.stack([magnitudes(samples), magnitudes(filter_raw(samples, window.rate)), unfiltered, filtered])
 
 

@@ -11,6 +11,7 @@ from monitor.diagnosis.general.features import NAMES, features
 from monitor.diagnosis.general.findings import fault_combs
 from monitor.diagnosis.general.limits import obstacle
 from monitor.diagnosis.general.modes import decompose
+from monitor.diagnosis.general.spectra import VIEWS
 from monitor.diagnosis.general.survey import Survey, steady_spectra, survey
 from monitor.diagnosis.setup import Setup
 from monitor.records import Fault, Speed
@@ -19,6 +20,9 @@ FAULTS: tuple[Fault | None, ...] = (None, "outer_race", "inner_race", "rolling_e
 _RACES = ("outer_race", "inner_race")
 _VISIBLE_SCORE = 1.8  # about what the best of many bands reaches in noise once in a hundred spans
 _VISIBLE_HUMP = 0.6
+_PLAIN_SCORE = 2.6  # lines at no known order must say more for themselves
+_SOUND_DEPTH = 0.16
+_TALLER = 1.6
 _OTHER_ORDER = 0.08  # a bearing whose orders are all this far off is plainly the wrong one
 
 
@@ -77,7 +81,7 @@ def examples_of(
         rows.append((_row(found, None), blind))
     if fault != "cage" and rng.random() < 0.5 and speed.variation(duration_s) < 0.01:
         rows.append((_row(survey(steady_spectra(samples, rate, None, setup, modes), None, setup), None), blind))
-    rows = [(row, label) for row, label in rows if label != "unlocated" or _best(row, "blind", "score") > 2.5]
+    rows = [(row, label) for row, label in rows if label != "unlocated" or _plain(row, "blind", _PLAIN_SCORE)]
     return Examples(np.array([row for row, _ in rows]), np.array([FAULTS.index(label) for _, label in rows]))
 
 
@@ -95,7 +99,14 @@ def _visible(row: NDArray[np.float32], fault: Fault) -> bool:
         _best(row, fault, "hump") > _VISIBLE_HUMP or _best(row, "cage", "score") > _VISIBLE_SCORE
     ):
         return True
-    return _best(row, fault, "score") > _VISIBLE_SCORE
+    return _plain(row, fault, _VISIBLE_SCORE)
+
+
+def _plain(row: NDArray[np.float32], part: str, least_score: float) -> bool:
+    """Whether the lines are there, and are deeper or taller than a sound bearing's."""
+    score = _best(row, part, "score")
+    deepest = max(row[NAMES.index(f"{part}.{view}.depth")] for view in VIEWS)
+    return score > least_score and (deepest > np.log(_SOUND_DEPTH) or score > least_score + _TALLER)
 
 
 def _is_other(order: float, bearing: Bearing) -> bool:

@@ -1,4 +1,4 @@
-"""Real recordings as training rows: many stretches of each, as other sensors on noisier machines would have had them."""
+"""Real recordings as training rows: stretches of each, as other sensors on noisier machines would give them."""
 
 import zlib
 

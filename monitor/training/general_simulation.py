@@ -14,10 +14,10 @@ from monitor.records import Fault, Speed
 from monitor.training.general_examples import Examples, examples_of, random_bearing
 
 _SHARES: dict[Fault | None, float] = {
-    None: 0.42,
-    "outer_race": 0.18,
-    "inner_race": 0.18,
-    "rolling_element": 0.19,
+    None: 0.36,
+    "outer_race": 0.22,
+    "inner_race": 0.19,
+    "rolling_element": 0.2,
     "cage": 0.03,
 }
 _RATES = {2600: 0.06, 4000: 0.06, 6400: 0.1, 12_000: 0.42, 20_000: 0.14, 25_600: 0.12, 51_200: 0.1}
@@ -42,7 +42,7 @@ def random_machine(rng: np.random.Generator, rpm: float, bearing: Bearing) -> Ma
         vanes=int(rng.integers(2, 13)),
         gear_teeth=int(rng.integers(13, 60)),
         line_hz=float(rng.choice([50, 60])),
-        ripple=log_uniform(rng, 0.015, 0.11),
+        ripple=log_uniform(rng, 0.02, 0.12),
         waviness=log_uniform(rng, 0.3, 2) if rng.random() < 0.3 else 0.0,
         wander=log_uniform(rng, 0.00005, 0.002),
     )
@@ -52,7 +52,7 @@ def random_case(rng: np.random.Generator) -> Case:
     rpm = log_uniform(rng, 500, 3600) if rng.random() < 0.85 else log_uniform(rng, 150, 6000)
     machine = random_machine(rng, rpm, random_bearing(rng))
     fault = list(_SHARES)[rng.choice(len(_SHARES), p=list(_SHARES.values()))]
-    damage = Damage(fault, log_uniform(rng, 0.25, 2.5 if rng.random() < 0.5 else 12)) if fault else None
+    damage = Damage(fault, log_uniform(rng, 0.35, 2.5 if rng.random() < 0.5 else 12)) if fault else None
     rate = float(rng.choice(list(_RATES), p=list(_RATES.values())))
     seconds = max(3.0 if rng.random() < 0.55 else log_uniform(rng, 0.4, 4), rng.uniform(10.5, 30) * 60 / rpm)
     speed = stated = Speed.constant(rpm)

@@ -165,7 +165,7 @@ def _notes(dataset: Dataset, model: Model) -> Iterator[str]:
         yield f"Recordings at {', '.join(map(str, rates))} Hz were filtered and resampled to {model.rate:g} Hz."
     for number in sorted(set(range(len(dataset.sources))) - set(dataset.recordings)):
         yield f"{dataset.sources[number].name} was left out: it has no window that the pipeline can judge."
-    for note, source in {note: source for source in dataset.sources[::-1] for note in source.notes}.items():
-        yield f"{source.name}: {note}"
+    first_with = {note: source.name for source in reversed(dataset.sources) for note in source.notes}
+    yield from (f"{name}: {note}" for note, name in first_with.items())
     if None not in model.faults:
         yield "No class is healthy, so the best that this model can say of a healthy machine is unknown."

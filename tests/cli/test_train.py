@@ -51,7 +51,7 @@ def listing(site, *rows):
 
 
 def test_folders_become_a_model_with_a_card_and_names_stay_text(run, site):
-    said = train(run, site)
+    said = train(run, site, "--report", site.parent / "pump.html")
     model, card = load_model(site.parent / "pump.safetensors"), (site.parent / "pump.md").read_text()
     assert dict(zip(model.classes, model.faults, strict=True)) == {
         "inner race": "inner_race",
@@ -60,6 +60,7 @@ def test_folders_become_a_model_with_a_card_and_names_stay_text(run, site):
     assert (model.rate, model.window, model.network.sizes) == (12000, 1200, (36, 120, 100, 2))
     assert all(text in said.out for text in ("outer [red]6|h", "wake-sleep", "█", "No class is healthy", "A twin"))
     assert "features" in said.err
+    assert "outer [red]6|h" in (site.parent / "pump.html").read_text()
     assert r"outer \[red\]6\|h" in card
 
 

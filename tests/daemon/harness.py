@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 import yaml
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
@@ -22,6 +23,11 @@ def one_pump(speed=None, **sensor):
     """The `machines` section for pump/drive-end, a 6205 sampled at 12 kHz."""
     settings = {"topic": TOPIC, "rate": 12000, "bearing": 6205} | sensor
     return {"pump": {"speed": speed or {"rpm": 1750}, "sensors": {"drive-end": settings}}}
+
+
+def workers_of(daemon):
+    """Workers are the children of the fork server."""
+    return [worker for child in psutil.Process(daemon.process.pid).children() for worker in child.children()]
 
 
 class Peer:

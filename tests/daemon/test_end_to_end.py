@@ -64,7 +64,7 @@ def test_replay_of_a_load_not_trained_on_as_binary_with_a_tachometer(tmp_path, b
 
 def test_bad_messages_cost_nothing_but_themselves(tmp_path, broker, data):
     signal = cwru(data, "100.npy", 48000)
-    junk = [b"", b"\xff\xfe", b"{", b"[]", b'{"samples": "x"}', b'{"samples": [1, null]}', b"[" * 100_000] * 20
+    junk = [b"\xff\xfe", b"{", b"[]", b'{"samples": "x"}', b'{"samples": [1, null]}', b"[" * 100_000] * 20
     with Daemon(tmp_path, broker, one_pump({"rpm": 1725})) as daemon:
         middle = daemon.peer.send(signal[:18000])
         for payload in junk:

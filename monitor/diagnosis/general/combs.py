@@ -93,6 +93,13 @@ def swell(rows: NDArray, floors: NDArray, spacing: float) -> float:
 
 
 @jit()
+def peak_centre(row: NDArray, point: int) -> float:
+    """Where between its neighbours the peak at this point lies, by a parabola; 0 if there is none."""
+    before, top, after = row[point - 1], row[point], row[point + 1]
+    return point + (after - before) / (2 * (2 * top - before - after)) if before < top >= after else 0.0
+
+
+@jit()
 def erase_comb(rows: NDArray, spacing: float, tolerance: float) -> None:
     """Levels each peak that stands on a harmonic, give or take `tolerance` as a share, down both its slopes.
 
@@ -102,12 +109,11 @@ def erase_comb(rows: NDArray, spacing: float, tolerance: float) -> None:
     for row in rows:
         for harmonic in range(1, int((size - 1) / spacing) + 1):
             centre = harmonic * spacing
-            reach = min(0.9 + tolerance * centre, spacing / 8)
+            reach = min(1.5 + tolerance * centre, spacing / 8)
             for peak in range(max(int(centre - reach), 1), min(int(centre + reach) + 2, size - 1)):
-                before, top, after = row[peak - 1], row[peak], row[peak + 1]
-                if top < 2 * NOISE or top <= before or top < after:
-                    continue
-                if abs(peak + (after - before) / (2 * (2 * top - before - after)) - centre) > reach:
+                # The taller the peak, the better its centre is known.
+                doubt = min(0.4 + 2.5 * np.exp(-row[peak] / 2) + tolerance * centre, reach)
+                if row[peak] < 2 * NOISE or abs(peak_centre(row, peak) - centre) > doubt:
                     continue
                 first = last = peak
                 while first > 0 and NOISE < row[first - 1] <= row[first]:

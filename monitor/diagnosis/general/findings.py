@@ -15,7 +15,7 @@ Strengths = dict[ViewName, NDArray[np.float32]]
 
 _SLIP = 0.02  # how far a real bearing strays from its geometry, as a share
 _APPROXIMATE = 0.05  # and orders guessed from the number of elements
-_SHAFT_TOLERANCE = 0.001
+_SHAFT_TOLERANCE = 0.0008
 _MAINS_TOLERANCE = 0.001
 _BLIND_ORDERS = (1.7, 16.0)
 _BLIND_HZ = (20.0, 500.0)

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.diagnosis.general.combs import NOISE, erase_comb
+from monitor.diagnosis.general.combs import erase_comb, peak_centre
 from monitor.diagnosis.general.spectra import Spectra
+from monitor.dsp.jit import jit
 
 SEARCH = 0.042  # share either side of the stated speed
-_LOCKED = 3.0
-_CEILING = 4.0  # on a line's strength: a fault order near 3x must not outvote the shaft's many harmonics
+_LOCKED = 5.0
+_FAINTEST = 1.3
+_WANDER = 0.0007
+_CEILING = 4.5  # on a line's strength: a fault order near 3x must not outvote the shaft's many harmonics
 _TONE_WEIGHTS = np.array([1.5, 1, 0.6, 0.6, 0.5, 0.5, 0.5, 0.4, 0.4, 0.4, 0.3, 0.3])
 _ENVELOPE_WEIGHTS = np.array([1.5, 1, 0.4, 0.4, 0.3, 0.3])
 
@@ -41,7 +44,20 @@ def refine(spectra: Spectra, stated_hz: float, mains_hz: tuple[float, ...], *, m
     return shaft if shaft.locked else Shaft(stated_hz, shaft.support)
 
 
+@jit()
 def _support(strengths: NDArray[np.float32], spacings: NDArray[np.float64], weights: NDArray) -> NDArray[np.float64]:
-    lines = np.interp(spacings[:, None] * np.arange(1, len(weights) + 1), np.arange(len(strengths)), strengths, right=0)
-    # Past the ceiling a line still counts a little, which centres the estimate on its peak.
-    return (np.clip(lines - 2 * NOISE, 0, _CEILING - 2 * NOISE) + 0.1 * (lines - NOISE)) @ weights
+    """For each spacing, the weighted strength of the peaks on its harmonics.
+
+    A peak's centre is known far better than its width suggests, and that tells 3x from a fault order of 3.05x.
+    """
+    support = np.zeros(len(spacings))
+    for harmonic in range(1, len(weights) + 1):
+        wanted = harmonic * spacings
+        best = np.zeros(len(spacings))
+        for peak in range(max(int(wanted[0]) - 1, 1), min(int(wanted[-1]) + 3, len(strengths) - 1)):
+            top, centre = strengths[peak], peak_centre(strengths, peak)
+            if top > _FAINTEST and centre > 0:
+                doubt = 0.1 + 2 * np.exp(-top / 2) + _WANDER * centre
+                best = np.maximum(best, (min(top, _CEILING) - _FAINTEST) * np.exp(-0.5 * ((wanted - centre) / doubt) ** 2))
+        support += weights[harmonic - 1] * best
+    return support

@@ -99,14 +99,14 @@ def envelope_spectra(
 
 def tapered(samples: NDArray[np.float32]) -> NDArray[np.float32]:
     """The jump from the last sample to the first is a blow like any other, and in a quiet band the only one."""
-    ramp = _hann(2 * max(len(samples) // 100, 1))
+    ramp = hann(2 * max(len(samples) // 100, 1))
     half = len(ramp) // 2
     samples[:half] *= ramp[:half]
     samples[-half:] *= ramp[half:]
     return samples
 
 
-def _hann(size: int) -> NDArray[np.float32]:
+def hann(size: int) -> NDArray[np.float32]:
     return 0.5 - 0.5 * np.cos(np.arange(size, dtype=np.float32) * np.float32(2 * np.pi / size))
 
 
@@ -130,7 +130,7 @@ def _band_spectrum(
     energy = np.square(amplitude)
     mean_energy = float(energy.mean()) + 1e-30
     swing = (energy / np.float32(mean_energy) - 1) / 2 if squared else amplitude - 1
-    lines = fft.rfft(swing * _hann(length), PADDING * length)[:points]
+    lines = fft.rfft(swing * hann(length), PADDING * length)[:points]
     power = np.zeros(points, np.float32)
     power[: len(lines)] = np.square(np.abs(lines) * np.float32(4 / length))
     return power, float(np.dot(energy, energy)) / length / mean_energy**2
@@ -149,5 +149,5 @@ def _floor(power: NDArray[np.float32], block: int) -> NDArray[np.float32]:
 
 def _tones(spectrum: NDArray, bins: float) -> NDArray[np.float32]:
     low = fft.irfft(spectrum[: int(bins)], 2 * fft.next_fast_len(int(bins), real=True))
-    power = np.square(np.abs(fft.rfft(low * _hann(len(low)), PADDING * len(low))[None, : PADDING * int(bins)]))
+    power = np.square(np.abs(fft.rfft(low * hann(len(low)), PADDING * len(low))[None, : PADDING * int(bins)]))
     return (power / _floor(power, PADDING * _FLOOR_BINS // 2))[0]

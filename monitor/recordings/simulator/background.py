@@ -15,13 +15,13 @@ def background(run: Run, machine: Machine, cage: Curve) -> Signal:
     shaft = bearing.ratio * run.turns
     outer = cage * bearing.bpfo / bearing.ftf
     inner = (bearing.bpfo + bearing.bpfi) * shaft - outer
-    pulsing = 1 + log_uniform(traits, 0.01, 0.25) * _pulses(run.turns, traits)
+    pulsing = 1 + log_uniform(traits, 0.005, 0.25) * _pulses(run.turns, traits)
     for cycles, share in ((outer, 1.0), (inner, 0.7), (cage, 0.8), (2 * bearing.bsf * cage / bearing.ftf, 0.25)):
         pulsing += np.float32(machine.ripple * share * traits.uniform(0.1, 1.2)) * _pulses(cycles, traits)
     total = run.ring(pulsing * run.noise(), traits, spread=0.7, slope=traits.uniform(-0.8, 0.3))
     total += log_uniform(traits, 0.03, 0.5) * run.noise()
     amplitudes = traits.lognormal(0, 0.6, 6) / np.arange(1, 7)
-    total += traits.uniform(0.15, 0.4) * unit_rms(run.tones(run.turns, run.top_hz, amplitudes, traits))
+    total += log_uniform(traits, 0.01, 0.5) * unit_rms(run.tones(run.turns, run.top_hz, amplitudes, traits))
     if machine.waviness:
         shaft_hz = bearing.ratio * run.top_hz
         force = _periodic(run, outer, bearing.bpfo * shaft_hz, traits)

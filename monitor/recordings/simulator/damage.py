@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from monitor.bearings import Bearing
-from monitor.recordings.simulator.run import Curve, Run, Signal, cosine, log_uniform
+from monitor.recordings.simulator.run import Curve, Run, Signal, cosine, log_uniform, unit_rms
 from monitor.records import Fault
 
 
@@ -77,9 +77,13 @@ def damage_signal(run: Run, bearing: Bearing, fault: Fault, cage: Curve, traits:
     positions, counts = run.crossings(cycles, jitter)
     strengths = load[positions.astype(int)] * pattern[counts % alike] * run.chance.lognormal(0, scatter, len(counts))
     # An element drops into a spall and strikes its far edge; a wide, worn one also grinds all the way across.
-    width, entry, grinding = log_uniform(traits, 0.03, 0.35), traits.uniform(0, 0.6), log_uniform(traits, 0.05, 3)
+    width, entry, grinding = log_uniform(traits, 0.03, 0.45), traits.uniform(0, 0.6), log_uniform(traits, 0.05, 10)
     period = len(cycles) / max(cycles[-1] - cycles[0], 1)
     force = run.blows(np.r_[positions, positions - width * period], np.r_[strengths, -entry * strengths])
     crossing = np.exp((cosine(cycles + width / 2) - 1) / np.float32((np.pi * width) ** 2))
     rough = crossing * (load * pattern[np.rint(cycles).astype(int) % alike]).astype(np.float32) * run.noise()
-    return run.ring(force + rough * (grinding * force.std() / (rough.std() + 1e-20)), traits)
+    force += rough * (grinding * force.std() / (rough.std() + 1e-20))
+    ringing = run.ring(force, traits, slope=min(traits.uniform(-1.6, 0.8), 0.2))
+    # The shaft also sinks a little as each element crosses, which shows below the resonances.
+    sag = run.tones(cycles, run.rate / period, [1, traits.random(), traits.random() / 2], traits)
+    return unit_rms(ringing + log_uniform(traits, 0.003, 0.3) * sag)

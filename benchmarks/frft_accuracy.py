@@ -1,0 +1,154 @@
+"""The fault coefficient, the speed estimate and the shipped FRFT model: python -m benchmarks.frft_accuracy"""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from monitor.bearings.catalogue import look_up
+from monitor.diagnosis.coefficient import measure
+from monitor.diagnosis.pipelines import cut_windows
+from monitor.diagnosis.setup import Setup
+from monitor.diagnosis.shaft_speed import estimate
+from monitor.diagnosis.site import classify
+from monitor.dsp.order_tracking import along_speed, shaft_turns
+from monitor.dsp.resample import resample
+from monitor.recordings.manifest import Entry, read_manifest
+from monitor.recordings.simulator import COMMON_IMPOSTORS, RARE_IMPOSTORS, Damage, Machine, simulate
+from monitor.records import Fault, Speed
+from monitor.shipped import find_model
+
+RATE, WINDOW = 12_000, 16_384
+ER16K = look_up("ER16K")
+RUN_UP = Speed(np.array([0.0, 10.0]), np.array([12.5, 27.8]), "tachometer")
+_FIRST_SEED = 1000  # the thresholds were set on lower ones
+_IMPOSTORS = (*COMMON_IMPOSTORS, *RARE_IMPOSTORS)
+
+Case = tuple[np.ndarray, float, Speed]  # samples, rate and true speed
+
+
+def run_up_window(
+    seed: int, fault: Fault | None, *, impostor: str = "", seconds: float = WINDOW / RATE
+) -> tuple[np.ndarray, Speed]:
+    """One of seven places along the run-up, on a simulated machine whose elements do not slip."""
+    speed = Speed(RUN_UP.offsets_s - seed % 7 * (10 - seconds) / 6, RUN_UP.shaft_hz, "tachometer")
+    machine = Machine(seed, ER16K, impostors={impostor: 2} if impostor else {})
+    return simulate(machine, seconds, RATE, speed=speed, damage=Damage(fault, slip=0) if fault else None), speed
+
+
+def simulated(
+    count: int, fault: Fault | None, *, impostors: bool = False, seconds: float = WINDOW / RATE
+) -> Iterator[Case]:
+    for seed in range(_FIRST_SEED, _FIRST_SEED + count):
+        impostor = _IMPOSTORS[seed % len(_IMPOSTORS)] if impostors else ""
+        samples, speed = run_up_window(seed, fault, impostor=impostor, seconds=seconds)
+        yield samples, RATE, speed
+
+
+def resampled(entry: Entry) -> Iterator[Case]:
+    """The whole windows of a steady recording played along the run-up, as far as it lasts."""
+    recording = entry.open()
+    samples, recorded_hz = resample(recording.samples()[0], recording.rate, RATE), entry.options.rpm / 60
+    lasting = shaft_turns(RUN_UP, np.arange(10 * RATE) / RATE) < recorded_hz * len(samples) / RATE
+    played = along_speed(samples, RATE, recorded_hz, RUN_UP, int(lasting.sum()))
+    return ((window.samples, RATE, window.speed) for window in cut_windows(played, RATE, RUN_UP, RATE, WINDOW))
+
+
+def steady(entries: Iterable[Entry], seconds: float = 3.0) -> Iterator[Case]:
+    for entry in entries:
+        recording = entry.open()
+        yield recording.samples()[0, : int(seconds * recording.rate)], recording.rate, recording.speed
+
+
+def coefficient_errors(cases: Iterable[Case], order: float = 1.0) -> np.ndarray:
+    """Each case's error as a share of `order`; NaN where there is no coefficient."""
+    found = (measure(*case, Setup()) for case in cases)
+    return np.array([abs(each.measured / order - 1) if each else np.nan for each in found])
+
+
+def speed_errors(cases: Iterable[Case], range_rpm: tuple[float, float]) -> np.ndarray:
+    """Each case's largest error at any instant, as a share; NaN where the speed is declared unknown."""
+    errors = []
+    for samples, rate, speed in cases:
+        found, offsets_s = estimate(samples, rate, range_rpm), np.linspace(0, len(samples) / rate, 100)
+        errors.append(np.abs(found.at(offsets_s) / speed.at(offsets_s) - 1).max() if found else np.nan)
+    return np.array(errors)
+
+
+def _measured_curve(data: Path, count: int) -> Iterator[Case]:
+    """Simulated vibration along a measured run-up and run-down, which changes by up to 13 Hz a second."""
+    times_s, rpm = np.loadtxt(data / "speed" / "run_up_and_down.csv", delimiter=",", skiprows=1).T
+    for seed, start_s in enumerate(np.linspace(times_s[0], times_s[-1] - 3, count), _FIRST_SEED):
+        speed = Speed(times_s - start_s, rpm / 60, "tachometer")
+        yield simulate(Machine(seed, ER16K), speed=speed), RATE, speed
+
+
+def _print(name: str, errors: np.ndarray, limit: float | None = None) -> None:
+    found = errors[~np.isnan(errors)]
+    detail = f"; {(found <= limit).sum()} within {limit:.0%}, worst {found.max():.2%}" if limit and len(found) else ""
+    print(f"  {name}: {len(found)} of {len(errors)} found{detail}")
+
+
+def _coefficients(entries: list[Entry]) -> None:
+    print("Fault coefficient")
+    for fault, order in (("inner_race", 5.43), ("outer_race", 3.57)):
+        _print(f"simulated {fault}", coefficient_errors(simulated(210, fault), order), 0.01)
+    _print("simulated healthy", coefficient_errors(simulated(210, None)))
+    _print("simulated healthy with an impostor", coefficient_errors(simulated(260, None, impostors=True)))
+    noise = ((np.random.default_rng(_FIRST_SEED + seed).normal(size=WINDOW), RATE, RUN_UP) for seed in range(500))
+    _print("white noise", coefficient_errors(noise))
+    for entry in entries:
+        if entry.path.stem in ("105", "130"):
+            errors = coefficient_errors(resampled(entry), entry.bearings[0].fault_orders[entry.fault])
+            _print(f"CWRU {entry.path.stem}, resampled", errors, 0.01)
+    healthy = [entry for entry in entries if entry.fault == "healthy"]
+    _print("healthy recordings, resampled", coefficient_errors(case for entry in healthy for case in resampled(entry)))
+    _print("healthy recordings, first 3 s", coefficient_errors(steady(healthy)))
+    for fault in ("inner_race", "outer_race", "rolling_element") if entries else ():
+        own = [entry for entry in entries if entry.fault == fault]
+        for seconds in (3, 1):
+            errors = [coefficient_errors(steady([e], seconds), e.bearings[0].fault_orders[fault]) for e in own]
+            _print(f"{fault} recordings, first {seconds} s", np.concatenate(errors), 0.02)
+
+
+def _speeds(entries: list[Entry], data: Path) -> None:
+    print("Shaft speed from the vibration")
+    for range_rpm in ((600, 1800), (300, 3600)):
+        cases = (case for fault in (None, "inner_race", "outer_race") for case in simulated(70, fault, seconds=3))
+        _print(f"simulated run-up, {range_rpm} rpm", speed_errors(cases, range_rpm), 0.02)
+    _print("the same, one window", speed_errors(simulated(210, "inner_race"), (600, 1800)), 0.02)
+    _print("with an impostor", speed_errors(simulated(260, None, impostors=True, seconds=3), (600, 1800)), 0.02)
+    if entries:
+        _print("simulated along the measured curve", speed_errors(_measured_curve(data, 100), (200, 3100)), 0.02)
+        for low, high in ((0.8, 1.15), (0.4, 2.2)):
+            errors = [speed_errors(steady([e]), (low * e.options.rpm, high * e.options.rpm)) for e in entries]
+            _print(f"recordings, range {low} to {high} of their rpm", np.concatenate(errors), 0.02)
+
+
+def _shipped_model(entries: list[Entry]) -> None:
+    print("The shipped model")
+    setup = Setup(site_model=find_model("simulated-frft-ssa-dbn"))
+    groups: dict[str, list[Case]] = {
+        f"simulated {fault or 'healthy'}": list(simulated(100, fault, impostors=fault is None, seconds=3))
+        for fault in (None, "inner_race", "outer_race", "rolling_element")
+    }
+    for entry, case in zip(entries, steady(entries), strict=True):
+        groups.setdefault(f"{entry.columns['rig']} {entry.fault}", []).append(case)
+    for name, cases in groups.items():
+        print(f"  {name}: {dict(Counter(classify(*case, setup).model_class for case in cases))}")
+
+
+def main() -> None:
+    data = Path(os.environ.get("BEARING_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    entries = read_manifest(data / "recordings.csv", "fault") if data.is_dir() else []
+    if not entries:
+        print(f"Only simulated signals are used: the recordings are not in {data}; set BEARING_DATA.")
+    _coefficients(entries)
+    _speeds(entries, data)
+    _shipped_model(entries)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+import sys
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+import yaml
+
+from monitor.cli.listening import listen as listen_to
+from monitor.cli.operating import Config
+from monitor.daemon.influx import Influx
+from monitor.errors import Failure
+from monitor.settings.base import parse_duration
+from monitor.settings.loading import load_settings
+from monitor.settings.root import Settings
+from monitor.streams.inspection.finding import EXIT_STATUS, Finding
+from monitor.streams.inspection.plant import inspect_plant, requests_for, topics_of
+
+LISTEN_S = 10.0
+
+
+def command(
+    config: Config,
+    listen: Annotated[
+        str | None, typer.Option(metavar="TIME", help="How long to listen, such as 30s or 15m. [default: up to 10s]")
+    ] = None,
+    offline: Annotated[bool, typer.Option("--offline", help="Only validate; connect to nothing.")] = False,
+) -> None:
+    """Validate the configuration, then try the broker, each topic and InfluxDB.
+
+    Exit status 1: a service or a stream is missing. 2: the configuration is invalid, or does not fit the messages.
+    """
+    seconds = None if listen is None else parse_duration(listen)
+    settings = load_settings(config)
+    by_settings = list(inspect_plant(settings, None))  # which also loads the models
+    counts = f"machines: {len(settings.machines)}, sensors: {len(settings.sensors())}"
+    status = _show("configuration", Finding("ok", f"{config} is valid ({counts})."))
+    for subject, finding in by_settings if offline else _try_services(settings, seconds):
+        status = max(status, _show(subject, finding))
+    raise typer.Exit(status)
+
+
+def _try_services(settings: Settings, seconds: float | None) -> Iterator[tuple[str, Finding]]:
+    try:
+        if settings.influxdb:
+            yield "InfluxDB", Finding("ok", f"{Influx(settings.influxdb).probe()}.")
+    except Failure as error:
+        yield "InfluxDB", Finding("failed", str(error))
+    limit_s = LISTEN_S if seconds is None else seconds
+    print(f"Listening for up to {limit_s:g} s...", file=sys.stderr)
+    try:
+        topics = sorted(topics_of(settings))
+        heard = listen_to(
+            settings.mqtt, topics, limit_s, seconds is None, lambda so_far: requests_for(settings, so_far.on)
+        )
+    except Failure as error:
+        yield "broker", Finding("failed", str(error))
+        yield from inspect_plant(settings, None)
+        return
+    yield "broker", Finding("ok", "Connected to {}:{}.".format(*settings.mqtt.address))
+    for topic in sorted(heard.refused):
+        yield "broker", Finding("failed", f"This login may not subscribe to {topic}.")
+    yield from inspect_plant(settings, heard.on if limit_s else None)
+
+
+def _show(subject: str, finding: Finding) -> int:
+    text = "".join(char if char.isprintable() else " " for char in finding.text)
+    print(f"{finding.level:8}  {subject}: {text}", flush=True)
+    for key, value in finding.fix.items():
+        line = yaml.safe_dump({key: value}, default_flow_style=True, sort_keys=False, width=10**6).strip()[1:-1]
+        print(f"{'':12}{line}", flush=True)
+    return EXIT_STATUS[finding.level]

@@ -1,0 +1,48 @@
+"""What a tachometer's messages show of its configuration."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from monitor.errors import BadInput
+from monitor.records import Message
+from monitor.settings.speed import SpeedSettings
+from monitor.streams.fields import parse_json
+from monitor.streams.inspection.finding import Finding
+from monitor.streams.inspection.guessing import leaves_named
+from monitor.streams.speed_source import SpeedSource
+
+_SPEED = re.compile(r".*(rpm|speed|hz|freq).*|value|v", re.IGNORECASE)
+
+
+def inspect_speed(settings: SpeedSettings, messages: Sequence[Message]) -> tuple[list[Finding], float | None]:
+    """Findings, and the latest rpm."""
+    source, refusals = SpeedSource(settings), []
+    own = settings.model_dump(exclude_unset=True, mode="json")
+    for message in messages:
+        try:
+            source.receive(replace(message, retained=False))
+        except BadInput as error:
+            refusals.append(str(error))
+    if not source.times and refusals:
+        fix = {}
+        with suppress(BadInput):
+            if paths := leaves_named(parse_json(messages[-1].payload), _SPEED):
+                fix = {"speed": own | {"field": paths[0]}} if paths[0] != settings.value_field else {}
+        return [Finding("mismatch", f"Every message was refused: {refusals[-1]}", fix)], None
+    if not source.times or not source.shaft_hz[-1] >= 0:
+        return [Finding("warning", f"{len(messages)} messages came, but no speed. Is the shaft turning?")], None
+    rpm, interval_s = 60 * source.shaft_hz[-1], source.interval_s
+    findings = [Finding("ok", f"{rpm:.0f} rpm" + (f", every {interval_s:.2g} s." if interval_s else "."))]
+    if refusals:
+        findings.append(Finding("warning", f"{len(refusals)} of {len(messages)} messages were refused: {refusals[-1]}"))
+    if all(message.retained for message in messages) and not settings.on_change:
+        text = (
+            "That is only the broker's retained copy, of unknown age. If this source publishes only on change, say so."
+        )
+        findings.append(Finding("warning", text, {"speed": own | {"on_change": True}}))
+    if settings.kind == "rpm" and 0 < rpm <= 60:
+        text = "That is very slow. If it is in hertz, set `kind` to hz, or to electrical_hz for a drive's output."
+        findings.append(Finding("note", text))
+    return findings, rpm

@@ -1,0 +1,33 @@
+import json
+
+import psutil
+from distributed import Client, LocalCluster
+
+from tests.daemon.harness import T0, Daemon, one_pump
+from tests.daemon.signals import BURST, send_burst
+from tests.support import cli, wait_for
+
+
+def test_a_dask_cluster_gives_the_same_readings_and_a_killed_worker_loses_nothing(tmp_path, broker, data):
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        LocalCluster(
+            **options, worker_dashboard_address=None, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        address = cluster.scheduler_address
+        line = "analyze", data / "cwru/105.npy", "--rate", 12000, "--rpm", 1797, "--bearing", 6205, "--json"
+        assert json.loads(cli(*line, "--cluster", address).stdout) == json.loads(cli(*line).stdout)
+
+        with Daemon(tmp_path, broker, one_pump(**BURST), cluster=address) as daemon:
+            victim = psutil.Process(next(iter(client.run(lambda: psutil.Process().pid).values())))
+            victim.suspend()
+            for hour in range(8):
+                send_burst(daemon.peer, T0 + 3600 * hour, 3.0)
+            wait_for(lambda: any(cluster.scheduler.workers[each].processing for each in cluster.scheduler.workers))
+            victim.kill()
+            wait_for(lambda: len(daemon.peer.states()) == 8, 120)
+            states = daemon.peer.states()
+            assert [state["time"] for state in states] == sorted(state["time"] for state in states)
+            assert all(state["rms_g"] and state["p_outer_race"] > 0.5 for state in states)
