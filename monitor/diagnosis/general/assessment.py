@@ -12,7 +12,7 @@ from monitor.diagnosis.general.ambiguity import ambiguities, could_be_declared
 from monitor.diagnosis.general.features import NAMES, features, what_is_given
 from monitor.diagnosis.general.findings import Comb, fault_combs
 from monitor.diagnosis.general.levels import fault_levels, span_levels
-from monitor.diagnosis.general.limits import obstacle
+from monitor.diagnosis.general.limits import narrow_band, obstacle
 from monitor.diagnosis.general.modes import decompose
 from monitor.diagnosis.general.survey import Survey, examine, prominence_db, telling
 from monitor.diagnosis.model_file import Model, load_model
@@ -62,7 +62,7 @@ def assess(samples: NDArray[np.float32], rate: float, speed: Speed | None, setup
     evidence = _conclusion(found, opinions, speed, setup)
     notes = [f"Bearing {bearing.name} was not judged. {why}" for bearing, why in skipped.items()]
     levels |= fault_levels(found, [opinion.combs for opinion in opinions], levels["envelope_g"])
-    return replace(evidence, reason=" ".join([evidence.reason, *notes]), levels=levels)
+    return replace(evidence, reason=" ".join(filter(None, [evidence.reason, narrow_band(rate), *notes])), levels=levels)
 
 
 def general_model(setup: Setup) -> Model:

@@ -25,7 +25,7 @@ class Mark:
 
 @dataclass(frozen=True, eq=False)
 class EnvelopeSpectrum:
-    hz: NDArray[np.float64]  # at the mean speed, if that varied
+    hz: NDArray[np.floating]  # at the mean speed, if that varied
     over_floor_db: NDArray[np.float32]
     band_hz: tuple[float, float]  # that was demodulated
     shaft_hz: float | None  # refined; orders are hz / shaft_hz
@@ -57,4 +57,5 @@ def envelope_spectrum(
     marks = [
         Mark(label, part, h, h * at) for label, part, at in lines for h in range(1, _HARMONICS + 1) if h * at <= hz[-1]
     ]
-    return EnvelopeSpectrum(hz, 10 * np.log10(power + 1e-3), view.bands_hz[comb.row], shaft and shaft.hz, tuple(marks))
+    over_floor_db = 10 * np.log10(power + 1e-3)
+    return EnvelopeSpectrum(hz, over_floor_db, view.bands_hz[comb.row], shaft.hz if shaft else None, tuple(marks))

@@ -58,6 +58,8 @@ def _support(strengths: NDArray[np.float32], spacings: NDArray[np.float64], weig
             top, centre = strengths[peak], peak_centre(strengths, peak)
             if top > _FAINTEST and centre > 0:
                 doubt = 0.1 + 2 * np.exp(-top / 2) + _WANDER * centre
-                best = np.maximum(best, (min(top, _CEILING) - _FAINTEST) * np.exp(-0.5 * ((wanted - centre) / doubt) ** 2))
+                best = np.maximum(
+                    best, (min(top, _CEILING) - _FAINTEST) * np.exp(-0.5 * ((wanted - centre) / doubt) ** 2)
+                )
         support += weights[harmonic - 1] * best
     return support

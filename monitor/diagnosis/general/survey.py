@@ -47,8 +47,9 @@ def steady_spectra(
 
 
 def survey(spectra: Spectra, speed: Speed | None, setup: Setup) -> Survey:
-    mains_hz = (setup.line_hz,) if setup.line_hz else _WORLD_MAINS_HZ
-    shaft, shafts_hz = None, ()
+    mains_hz: tuple[float, ...] = (setup.line_hz,) if setup.line_hz else _WORLD_MAINS_HZ
+    shaft = None
+    shafts_hz: tuple[float, ...] = ()
     if speed:
         if speed.variation(spectra.duration_s) > _MAINS_STAYS_SHARP:
             mains_hz = ()
@@ -64,7 +65,7 @@ def examine(samples: NDArray[np.float32], rate: float, speed: Speed | None, setu
 
 def sources(found: Survey, setup: Setup, *, mains: bool = True) -> dict[str, float]:
     """The other things that are known to pulse in this machine, and their frequencies."""
-    known = {}
+    known: dict[str, float] = {}
     if found.shaft:
         known |= {f"vane pass ({count} vanes)": count * found.shaft.hz for count in setup.vanes}
         known |= {f"gear mesh ({count} teeth)": count * found.shaft.hz for count in setup.gear_teeth}

@@ -13,7 +13,6 @@ from monitor.records import Fault, Speed
 _WORTH_SAYING = 0.005  # of a correction to the speed
 _CLOSE = 0.025
 _FAINT_DB = 13.0  # noise reaches this somewhere among so many bands
-_NARROW_HZ = 2000.0
 
 
 def located(found: Survey, comb: Comb, fault: Fault, bearing: Bearing, *, named: bool) -> str:
@@ -73,8 +72,6 @@ def what_is_missing(found: Survey, setup: Setup, bearing: Bearing | None) -> str
     sentences = [f"Give {' and '.join(missing)} to locate any damage."] if missing else []
     if bearing and bearing.approximate:
         sentences.append("The orders are approximate, from the number of elements alone.")
-    if found.spectra.top_hz < _NARROW_HZ:
-        sentences.append(f"The sensor shows nothing above {found.spectra.top_hz:.0f} Hz, and may miss early damage.")
     return " ".join(sentences)
 
 
