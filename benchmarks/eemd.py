@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.data_folder import DATA
 from monitor import eemd
 from monitor.dsp.eemd_vectors import LANES
 from monitor.recordings.simulator import Damage, Machine, simulate
@@ -114,12 +115,11 @@ def main() -> None:
     for row in [*peer_rows(1200, trials), *peer_rows(16_384, trials), *size_rows()]:
         ratio = f"{row.times_pyemd:10.1f}" if row.times_pyemd else ""
         print(f"{row.engine:18}{row.samples:8}{row.trials:8}{1000 * row.seconds:11.2f}{ratio}")
-    data = Path(os.environ.get("BEARING_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    if not (data / "cwru").is_dir():
-        print(f"\nResults were not compared: the recordings are not in {data}; set BEARING_DATA.")
+    if not (DATA / "cwru").is_dir():
+        print(f"\nResults were not compared: the recordings are not in {DATA}; set BEARING_DATA.")
         return
     print("\nCorrelation with PyEMD, IMFs 1 to 5")
-    for record, correlations in agreement(data, trials).items():
+    for record, correlations in agreement(DATA, trials).items():
         print(f"CWRU {record}", *(f"{correlation:.4f}" for correlation in correlations))
 
 

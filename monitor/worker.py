@@ -20,6 +20,8 @@ from monitor.errors import Failure
 
 Result = TypeVar("Result")
 
+ATTEMPTS = 3  # a task that loses this many workers is the cause
+
 
 class WorkerLost(Failure):
     """The process died or was stuck; the task itself may be sound."""

@@ -12,11 +12,10 @@ from monitor.daemon.health import Health
 from monitor.daemon.plan import Plan
 from monitor.records import Reading, SensorId, Span
 from monitor.store import inbox
-from monitor.worker import WorkerLost
+from monitor.worker import ATTEMPTS, WorkerLost
 
 MAX_WAITING_BYTES = 128_000_000
 MAX_WAIT_S = 15.0  # by then a stream's newer spans say more
-ATTEMPTS = 3
 _COVERAGE_SPANS = 100
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -14,7 +15,7 @@ from monitor.diagnosis.setup import Setup
 from monitor.pool import Pool, open_pool
 from monitor.records import SensorId
 from monitor.settings.root import Settings
-from monitor.worker import WorkerLost
+from monitor.worker import ATTEMPTS, WorkerLost
 
 # Far above any real span, since a first run compiles its kernels and PyEMD takes seconds a window.
 _TIMEOUT_S = {"numba": 120.0, "pyemd": 3600.0}
@@ -78,8 +79,16 @@ def _private_copy(state_dir: Path, model: Path) -> Path:
 def _rehearse(pool: Pool, setups: Iterable[Setup]) -> dict[Path | None, float]:
     """One setup of each kind; then every worker, which finds the kernels compiled by then."""
     kinds = list({(setup.site_model, bool(setup.range_rpm)): setup for setup in setups}.values())
-    window_s = {setup.site_model: pool.submit(rehearse, setup).result() for setup in kinds}
+    window_s = {setup.site_model: _prove(pool, setup) for setup in kinds}
     for warming in [pool.submit(rehearse, kinds[0]) for _ in range(pool.workers)]:
         if not isinstance(warming.exception(), WorkerLost):
             warming.result()
     return window_s
+
+
+def _prove(pool: Pool, setup: Setup) -> float:
+    """A worker lost by chance must not fail a start or a reload."""
+    for _ in range(ATTEMPTS - 1):
+        with suppress(WorkerLost):
+            return pool.submit(rehearse, setup).result()
+    return pool.submit(rehearse, setup).result()

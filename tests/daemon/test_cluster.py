@@ -1,6 +1,7 @@
 import json
 
 import psutil
+import pytest
 from distributed import Client, LocalCluster
 
 from tests.daemon.harness import T0, Daemon, one_pump
@@ -18,7 +19,10 @@ def test_a_dask_cluster_gives_the_same_readings_and_a_killed_worker_loses_nothin
     ):
         address = cluster.scheduler_address
         line = "analyze", data / "cwru/105.npy", "--rate", 12000, "--rpm", 1797, "--bearing", 6205, "--json"
-        assert json.loads(cli(*line, "--cluster", address).stdout) == json.loads(cli(*line).stdout)
+        there, here = (json.loads(cli(*line, *where).stdout) for where in (("--cluster", address), ()))
+        # The last digits of a float32 sum depend on how its array lies in memory.
+        assert there.pop("readings") == [pytest.approx(reading, rel=1e-5) for reading in here.pop("readings")]
+        assert there == here
 
         with Daemon(tmp_path, broker, one_pump(**BURST), cluster=address) as daemon:
             victim = psutil.Process(next(iter(client.run(lambda: psutil.Process().pid).values())))
