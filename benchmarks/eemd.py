@@ -1,22 +1,20 @@
-"""`monitor.eemd` beside PyEMD and the `emd` package, on one core: python -m benchmarks.eemd [--trials N]
+"""`monitor.eemd` beside PyEMD and the `emd` package, on one core.
 
-Signals are simulated, except in the comparison of results, which uses CWRU recordings.
+python -m benchmarks eemd   times them on a simulated signal
+python -m benchmarks.eemd   correlates our IMFs with PyEMD's on CWRU recordings
 """
 
-import argparse
 import os
 import subprocess
 import sys
-import time
 import warnings
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.data_folder import DATA
+from benchmarks.timing import best_seconds
 from monitor import eemd
 from monitor.dsp.eemd_vectors import LANES
 from monitor.recordings.simulator import Damage, Machine, simulate
@@ -30,27 +28,8 @@ if LANES >= 8:
 TARGETS["generic"] = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
 
 
-@dataclass(frozen=True)
-class Timing:
-    engine: str
-    samples: int
-    trials: int
-    seconds: float
-    times_pyemd: float | None = None
-
-
 def signal(samples: int) -> np.ndarray:
     return simulate(Machine(), samples / RATE + 1, RATE, damage=Damage("inner_race"))[:samples].astype(np.float64)
-
-
-def best_seconds(run: Callable[[], object], budget_s: float = 1.0) -> float:
-    """The least CPU time of one run, repeated until the budget is spent."""
-    spent: list[float] = []
-    while sum(spent) < budget_s:
-        start = time.process_time()
-        run()
-        spent.append(time.process_time() - start)
-    return min(spent)
 
 
 def our_seconds(samples: int, trials: int) -> float:
@@ -59,7 +38,7 @@ def our_seconds(samples: int, trials: int) -> float:
     return best_seconds(partial(eemd, x, trials, SIFTS, IMFS))
 
 
-def target_seconds(target: str, samples: int, trials: int) -> float:
+def target_seconds(target: str, samples: int, trials: int = 100) -> float:
     """Timed in a new process, because numba chooses its target once."""
     script = f"from benchmarks.eemd import our_seconds; print(our_seconds({samples}, {trials}))"
     environment = os.environ | TARGETS[target]
@@ -68,8 +47,8 @@ def target_seconds(target: str, samples: int, trials: int) -> float:
     )
 
 
-def peer_rows(samples: int, trials: int = 100, targets: Iterable[str] = TARGETS) -> list[Timing]:
-    """Both peers, then our kernel on each target, at equal trials, sifts and IMFs."""
+def peer_seconds(samples: int, trials: int = 100) -> dict[str, float]:
+    """At equal trials, sifts and IMFs."""
     from emd.sift import ensemble_sift
 
     warnings.filterwarnings("ignore", category=UserWarning, module="emd")  # About its own use of NumPy.
@@ -83,18 +62,7 @@ def peer_rows(samples: int, trials: int = 100, targets: Iterable[str] = TARGETS)
     for name, run in peers.items():
         run(x[:1200], 1)  # Imports are not timed.
         seconds[name] = best_seconds(partial(run, x, trials))
-    seconds |= {f"monitor, {target}": target_seconds(target, samples, trials) for target in targets}
-    return [Timing(name, samples, trials, spent, seconds["PyEMD"] / spent) for name, spent in seconds.items()]
-
-
-def size_rows() -> list[Timing]:
-    """Pairs of inputs a factor of ten apart: the paper's ensemble, a small one, and plain EMD."""
-    cases = [(1200, 100), (16_384, 100), (4096, 8), (16_384, 1)]
-    return [
-        Timing("monitor, native", size, trials, our_seconds(size, trials))
-        for samples, trials in cases
-        for size in (samples, 10 * samples)
-    ]
+    return seconds
 
 
 def agreement(data: Path, trials: int = 100) -> dict[str, list[float]]:
@@ -107,21 +75,6 @@ def agreement(data: Path, trials: int = 100) -> dict[str, list[float]]:
     return found
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=100)
-    trials = parser.parse_args().trials
-    print(f"{'engine':18}{'samples':>8}{'trials':>8}{'ms':>11}{'x PyEMD':>10}")
-    for row in [*peer_rows(1200, trials), *peer_rows(16_384, trials), *size_rows()]:
-        ratio = f"{row.times_pyemd:10.1f}" if row.times_pyemd else ""
-        print(f"{row.engine:18}{row.samples:8}{row.trials:8}{1000 * row.seconds:11.2f}{ratio}")
-    if not (DATA / "cwru").is_dir():
-        print(f"\nResults were not compared: the recordings are not in {DATA}; set BEARING_DATA.")
-        return
-    print("\nCorrelation with PyEMD, IMFs 1 to 5")
-    for record, correlations in agreement(DATA, trials).items():
-        print(f"CWRU {record}", *(f"{correlation:.4f}" for correlation in correlations))
-
-
 if __name__ == "__main__":
-    main()
+    for record, correlations in agreement(DATA).items():
+        print(f"CWRU {record}, IMFs 1 to 5:", *(f"{correlation:.4f}" for correlation in correlations))

@@ -10,8 +10,8 @@ from importlib.util import find_spec
 import numpy as np
 from scipy.signal import hilbert
 
-from benchmarks.eemd import best_seconds
 from benchmarks.frft_accuracy import RATE, WINDOW, run_up_window
+from benchmarks.timing import best_seconds
 from monitor import frft
 from monitor.diagnosis.coefficient import measure
 from monitor.diagnosis.setup import Setup
