@@ -4,6 +4,7 @@ It does less than the daemon: no messages, no general model, no baseline and no 
 """
 
 import time
+from itertools import pairwise
 
 import numpy as np
 
@@ -23,9 +24,7 @@ def seconds_for_a_second() -> float:
     torch.set_num_threads(1)
     model = load_model(find_model(MODEL))
     settings, sizes = model.settings, model.network.sizes
-    hidden = [
-        part for pair in zip(sizes, sizes[1:-1], strict=False) for part in (torch.nn.Linear(*pair), torch.nn.Sigmoid())
-    ]
+    hidden = [part for pair in pairwise(sizes[:-1]) for part in (torch.nn.Linear(*pair), torch.nn.Sigmoid())]
     network = torch.nn.Sequential(*hidden, torch.nn.Linear(*sizes[-2:]), torch.nn.Softmax(-1))
     windows = vibration(1, model.rate).astype(float).reshape(-1, model.window)
 

@@ -7,7 +7,7 @@ import typer
 from monitor import shipped
 from monitor.errors import BadInput
 
-_USUAL_PROGRAM = "/opt/bearing-monitor/bin/bearing-monitor"
+_USUAL_PROGRAM = "/usr/bin/env bearing-monitor"
 _USUAL_CONFIG = "/etc/bearing-monitor/config.yaml"
 
 
@@ -33,6 +33,8 @@ def command(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
         except OSError as error:
             raise BadInput(f"Cannot write {target}: {error.strerror}.") from error
         print(f"wrote  {target}")
+    if any(Path(sys.prefix).is_relative_to(home) for home in ("/home", "/root")):
+        print("\nThe service cannot see into home folders. To run under systemd, install in /opt/bearing-monitor.")
     print(f"\nNext: describe your machines in {folder / 'config.yaml'}, then run `bearing-monitor check -c` on it.")
 
 

@@ -66,7 +66,7 @@ def test_init_writes_working_files_and_overwrites_none(installed, tmp_path):
     assert "kept" in cli("init", site).stdout and (site / "config.yaml").read_text() == "mine"
 
     analyze = program("systemd-analyze")
-    for unit in sorted((site / "systemd").iterdir()):
+    for unit in [*(site / "systemd").iterdir(), *(ROOT / "systemd").iterdir()]:
         verified = subprocess.run([analyze, "verify", "--recursive-errors=no", unit], capture_output=True, text=True)
         assert (verified.returncode, verified.stderr) == (0, "")
         scored = subprocess.run([analyze, "security", "--offline=true", unit], capture_output=True, text=True)
