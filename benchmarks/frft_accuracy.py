@@ -1,12 +1,11 @@
 """The fault coefficient, the speed estimate and the shipped FRFT model: python -m benchmarks.frft_accuracy"""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.data_folder import DATA
 from monitor.bearings.catalogue import look_up
 from monitor.diagnosis.coefficient import measure
 from monitor.diagnosis.pipelines import cut_windows
@@ -77,9 +76,9 @@ def speed_errors(cases: Iterable[Case], range_rpm: tuple[float, float]) -> np.nd
     return np.array(errors)
 
 
-def _measured_curve(data: Path, count: int) -> Iterator[Case]:
+def _measured_curve(count: int) -> Iterator[Case]:
     """Simulated vibration along a measured run-up and run-down, which changes by up to 13 Hz a second."""
-    times_s, rpm = np.loadtxt(data / "speed" / "run_up_and_down.csv", delimiter=",", skiprows=1).T
+    times_s, rpm = np.loadtxt(DATA / "speed" / "run_up_and_down.csv", delimiter=",", skiprows=1).T
     for seed, start_s in enumerate(np.linspace(times_s[0], times_s[-1] - 3, count), _FIRST_SEED):
         speed = Speed(times_s - start_s, rpm / 60, "tachometer")
         yield simulate(Machine(seed, ER16K), speed=speed), RATE, speed
@@ -113,7 +112,7 @@ def _coefficients(entries: list[Entry]) -> None:
             _print(f"{fault} recordings, first {seconds} s", np.concatenate(errors), 0.02)
 
 
-def _speeds(entries: list[Entry], data: Path) -> None:
+def _speeds(entries: list[Entry]) -> None:
     print("Shaft speed from the vibration")
     for range_rpm in ((600, 1800), (300, 3600)):
         cases = (case for fault in (None, "inner_race", "outer_race") for case in simulated(70, fault, seconds=3))
@@ -121,7 +120,7 @@ def _speeds(entries: list[Entry], data: Path) -> None:
     _print("the same, one window", speed_errors(simulated(210, "inner_race"), (600, 1800)), 0.02)
     _print("with an impostor", speed_errors(simulated(260, None, impostors=True, seconds=3), (600, 1800)), 0.02)
     if entries:
-        _print("simulated along the measured curve", speed_errors(_measured_curve(data, 100), (200, 3100)), 0.02)
+        _print("simulated along the measured curve", speed_errors(_measured_curve(100), (200, 3100)), 0.02)
         for low, high in ((0.8, 1.15), (0.4, 2.2)):
             errors = [speed_errors(steady([e]), (low * e.options.rpm, high * e.options.rpm)) for e in entries]
             _print(f"recordings, range {low} to {high} of their rpm", np.concatenate(errors), 0.02)
@@ -141,12 +140,11 @@ def _shipped_model(entries: list[Entry]) -> None:
 
 
 def main() -> None:
-    data = Path(os.environ.get("BEARING_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    entries = read_manifest(data / "recordings.csv", "fault") if data.is_dir() else []
+    entries = read_manifest(DATA / "recordings.csv", "fault") if DATA.is_dir() else []
     if not entries:
-        print(f"Only simulated signals are used: the recordings are not in {data}; set BEARING_DATA.")
+        print(f"Only simulated signals are used: the recordings are not in {DATA}; set BEARING_DATA.")
     _coefficients(entries)
-    _speeds(entries, data)
+    _speeds(entries)
     _shipped_model(entries)
 
 

@@ -25,13 +25,13 @@ def features(window: Window, settings: Mapping[str, Any], setup: Setup) -> NDArr
     if window.speed is None or not np.ptp(window.samples):
         return None
     impacts = search(window.samples, window.rate, window.speed, line_hz=setup.line_hz)
-    return None if impacts is None else order_magnitudes(impacts, window.speed, filtered=impacts.stands_out)
+    return None if impacts is None else order_magnitudes(impacts, window.speed, filtered=True)
 
 
 def order_magnitudes(impacts: Impacts, speed: Speed, *, filtered: bool) -> NDArray[np.float32]:
     # What lies outside the mask is turned down, not off: damage with no clean lines must not look like silence.
     by_turn = _STOP_GAIN * by_angle(impacts.envelope, impacts.envelope_rate, speed, _PER_TURN)
-    if filtered:
+    if filtered and impacts.stands_out:  # a mask on a faint comb would make a fault out of noise
         pieces, lines = filter_envelope(impacts, speed)
         kept = by_angle(lines, pieces[0].rate, speed, _PER_TURN)[: len(by_turn)]
         by_turn[: len(kept)] += (1 - _STOP_GAIN) * kept

@@ -29,6 +29,8 @@ _CLEAR_DB = 12.0  # two harmonics of noise together stay under 11
 _DOMINANT_DB = 6.0
 _LEAST_DEPTH = 0.1
 _STEADY = 0.02
+_HUM_HARMONICS = 12
+_HUM_RATIO = 3.0  # of a hum's bin to the median of those around it
 _SLOWEST_SOURCE = 0.3  # order of a part that rattles once in three turns
 _KNOWN_SPEED = 0.002  # share by which even a measured speed can be wrong
 
@@ -64,14 +66,17 @@ def search(samples: NDArray, rate: float, speed: Speed, *, line_hz: float | None
         return None
     bands, envelopes = _envelopes(samples[:n], rate)
     envelope_rate = rate * envelopes.shape[1] / n
+    hums_hz = (2 * line_hz,) if line_hz else (100, 120)
+    steady = speed.variation(n / rate) < _STEADY
+    if not steady:  # by angle the hum would be smeared over many orders, so it goes while it is still a line
+        envelopes = _without(envelopes, envelope_rate, hums_hz)
     by_turn = by_angle(envelopes, envelope_rate, speed, _PER_TURN)
     step, peaks_db = _peaks(by_turn)
     peaks_db[:, round(envelopes.shape[1] / 2 / turns / step) :] = 0  # past the bands' width there is no floor
     all_peaks_db = peaks_db.copy()
     _erase(peaks_db, 1 / step)
-    if speed.variation(n / rate) < _STEADY:  # else the hum is smeared over many orders
-        for mains_hz in (line_hz,) if line_hz else (50, 60):
-            _erase(peaks_db, 2 * mains_hz * n / rate / turns / step)
+    for hum_hz in hums_hz if steady else ():
+        _erase(peaks_db, hum_hz * n / rate / turns / step)
     speed_error = NAMEPLATE_ERROR if speed.source == "nameplate" else 2 * _KNOWN_SPEED
     # A loose part, or a shaft that is off its nameplate speed, has harmonics that pass for a comb of their own.
     for _ in range(3):
@@ -100,6 +105,18 @@ def _envelopes(samples: NDArray, rate: float) -> tuple[list[tuple[float, float]]
     envelopes = np.sqrt(np.vstack([power, power.sum(axis=0)]))
     envelopes /= envelopes.mean(axis=1, keepdims=True) + np.float32(1e-30)
     return [*bands, (0.0, bands[-1][1])], envelopes - 1
+
+
+def _without(envelopes: NDArray[np.float32], rate: float, hums_hz: tuple[float, ...]) -> NDArray[np.float32]:
+    """The envelopes less those multiples of each hum that stand out. A notch elsewhere would only cost a fault."""
+    n = envelopes.shape[1]
+    spectra = fft.rfft(envelopes)
+    centres = np.concatenate([np.arange(hz, rate / 2, hz)[:_HUM_HARMONICS] for hz in hums_hz]) * n / rate
+    around = np.clip(np.floor(centres).astype(int)[:, None] + np.arange(-7, 9), 0, spectra.shape[1] - 1)
+    sizes = np.abs(spectra[:, around])
+    humming = (sizes[..., 7:9].max(axis=-1) > _HUM_RATIO * np.median(sizes, axis=-1)).any(axis=0)
+    spectra[:, around[humming, 6:10]] = 0
+    return fft.irfft(spectra, n)
 
 
 def _peaks(by_turn: NDArray[np.float32]) -> tuple[float, NDArray[np.float32]]:

@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.diagnosis.frft_features import features, magnitudes, order_magnitudes
+from monitor.diagnosis.frft_features import magnitudes, order_magnitudes
 from monitor.diagnosis.pipelines import Window
-from monitor.diagnosis.setup import Setup
 from monitor.dsp.frft_filter import follow
 from monitor.dsp.impact_search import search
 from monitor.dsp.instantaneous_frequency import instantaneous_frequency
@@ -21,13 +20,11 @@ _WIDTH_SHARE = 0.02  # of the frequency that the mask follows
 
 def all_inputs(window: Window) -> NDArray[np.float32] | None:
     """A row for each of `INPUTS`; None where the pipeline cannot judge the window."""
-    impacts = window.speed and search(window.samples, window.rate, window.speed)
-    filtered = features(window, {}, Setup())
-    if not window.speed or not impacts or filtered is None:
+    if not window.speed or not (impacts := search(window.samples, window.rate, window.speed)):
         return None
     samples = window.samples - window.samples.mean()
-    unfiltered = order_magnitudes(impacts, window.speed, filtered=False)
-    return np.stack([magnitudes(samples), magnitudes(filter_raw(samples, window.rate)), unfiltered, filtered])
+    envelopes = (order_magnitudes(impacts, window.speed, filtered=filtered) for filtered in (False, True))
+    return np.stack([magnitudes(samples), magnitudes(filter_raw(samples, window.rate)), *envelopes])
 
 
 def filter_raw(samples: NDArray, rate: float) -> NDArray[np.float64]:

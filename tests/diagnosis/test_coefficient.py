@@ -59,6 +59,13 @@ def test_shaft_harmonics_and_hum_are_no_coefficient_even_off_the_nameplate_speed
     assert np.isnan(coefficient_errors(cases)).all()
 
 
+@pytest.mark.parametrize("last_hz", [25.7, 26.5, 28])
+def test_hum_is_no_coefficient_while_the_speed_changes(last_hz):
+    speed = Speed(np.array([0.0, 3.0]), np.array([25, last_hz]), "tachometer")
+    machines = (Machine(seed, ER16K, impostors={"mains": 3}, line_hz=50 + 10 * (seed % 2)) for seed in range(30))
+    assert np.isnan(coefficient_errors((simulate(each, speed=speed), RATE, speed) for each in machines)).all()
+
+
 def test_a_wrong_bearing_changes_the_name_but_not_the_measurement():
     samples, speed = run_up_window(3, "inner_race")
     right, wrong, unset = (
