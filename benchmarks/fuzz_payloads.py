@@ -174,10 +174,10 @@ def main():
     parser.add_argument("--minutes", type=float, default=10, help="for each decoder")
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
-    tallies, slowest_s = {name: Counter() for name in options.decoders}, Counter()
+    tallies, slowest_s, cpu_s = {name: Counter() for name in options.decoders}, Counter(), Counter()
     for turn in range(1, 11):  # in turns, so that a run cut short has tried them all
         for name, tally in tallies.items():
-            end = time.monotonic() + 6 * options.minutes
+            end, started = time.monotonic() + 6 * options.minutes, time.process_time()
             while time.monotonic() < end:
                 tally["sessions"] += 1
                 try:
@@ -187,9 +187,11 @@ def main():
                 except Exception as error:
                     tally["crashes"] += 1
                     print(f"CRASH session({name!r}, {tally['sessions']}): {error!r:.200}", flush=True)
+            cpu_s[name] += time.process_time() - started
             peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
             counted = ", ".join(f"{tally[key]} {key}" for key in ("messages", "refused", "spans", "crashes"))
-            times = f"{turn * options.minutes / 10:g} min, slowest {1000 * slowest_s[name]:.0f} ms"
+            times = f"{turn * options.minutes / 10:g} min ({cpu_s[name]:.0f} CPU-s)"
+            times += f", slowest {1000 * slowest_s[name]:.0f} ms"
             print(f"{name:10} {times}, {counted}, peak {peak_mb:.0f} MB", flush=True)
     raise SystemExit(any(tally["crashes"] for tally in tallies.values()))
 

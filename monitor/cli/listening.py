@@ -41,7 +41,7 @@ def listen(
         nonlocal size
         size += len(incoming.payload) + MESSAGE_BYTES
         if incoming.payload and size <= MOST_BYTES:
-            message = Message(incoming.topic, incoming.payload, time.time(), bool(incoming.retain))
+            message = Message(incoming.topic, bytes(incoming.payload), time.time(), bool(incoming.retain))
             for messages in routes.iter_match(incoming.topic):
                 messages.append(message)
 

@@ -61,7 +61,7 @@ def spectrum_picture(
         return Picture("Spectrum", caption, svg_of(figure))
 
 
-def _velocity(axes: Axes, hz: NDArray[np.float64], mm_s: NDArray[np.float64], shaft_hz: float | None) -> None:
+def _velocity(axes: Axes, hz: NDArray, mm_s: NDArray, shaft_hz: float | None) -> None:
     draw_dense(axes, hz, mm_s, 500)
     for order in (1, 2, 3):
         if shaft_hz and order * shaft_hz < hz[-1]:

@@ -135,9 +135,7 @@ class Feed:
         span = replace(span, notes=self._notes())
         if self._shape.g_per_value == 1 and are_counts(span.samples):
             span = replace(span, calibrated=False, notes=(*span.notes, COUNTS))
-        self._aligner.waiting.append(
-            Waiting(span, stamp, self.stamped, offsets_s, arrivals, float(since), float(last))
-        )
+        self._aligner.waiting.append(Waiting(span, stamp, self.stamped, offsets_s, arrivals, float(since), float(last)))
 
     def _notes(self) -> tuple[str, ...]:
         notes = []

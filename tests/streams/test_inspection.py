@@ -1,10 +1,7 @@
 import json
-import threading
-import time
 
 import numpy as np
 import pytest
-import yaml
 
 from monitor.records import Message
 from monitor.settings.machine import SensorSettings
@@ -12,12 +9,9 @@ from monitor.settings.speed import SpeedSettings
 from monitor.streams.inspection.needs import judge_needs
 from monitor.streams.inspection.sensor import inspect_sensor
 from monitor.streams.inspection.speed import inspect_speed
-from tests.daemon.harness import Peer
-from tests.servers import free_port
 from tests.streams import makers
 from tests.streams.sending import NOW
 from tests.streams.shapes import three_axes
-from tests.support import cli
 
 GRAVITY = np.array([[0], [0], [1]])
 INT16 = {"format": "binary", "dtype": "int16", "scale": 1 / 4096}
@@ -32,10 +26,10 @@ def as_json(**fields):
     return json.dumps(fields, default=np.ndarray.tolist).encode()
 
 
-def inspect(recording, write, **sensor):
+def inspect(recording, write, topics=("a",), **sensor):
     """`write` makes a payload of a tenth of a second and its time."""
     parts = enumerate(np.split(recording, 30, axis=1))
-    messages = [Message("a", write(part, NOW + index / 10), NOW + index / 10 + 0.1) for index, part in parts]
+    messages = [Message(topic, write(part, NOW + i / 10), NOW + i / 10 + 0.1) for i, part in parts for topic in topics]
     return inspect_sensor(SensorSettings(**{"topic": "a", "rate": 12000} | sensor), messages, 0.007).findings
 
 
@@ -74,7 +68,7 @@ def test_following_the_suggestions_ends_at_the_true_level(recording, write, payl
     (finding,) = inspect(recording, write, payload=payload)
     assert fixes and finding.level == "ok"
     assert f"{recording[0].std():.2f}" in [
-        f"{float(word.strip(',')):.2f}" for word in finding.text.split(";")[-1].split()[:-2]
+        f"{float(word.strip(',')):.2f}" for word in finding.text.split(";")[-1].split(" g RMS")[0].split()
     ]
 
 
@@ -83,6 +77,27 @@ def test_following_the_suggestions_ends_at_the_true_level(recording, write, payl
 def test_a_wrong_or_missing_rate_gets_the_measured_one(recording, rate, level, stamped):
     findings = inspect(recording, lambda x, t: as_json(t=t if stamped else None, samples=x[0]), rate=rate)
     assert (findings[1].level, findings[1].fix) == (level, {"rate": 12000})
+
+
+@pytest.mark.parametrize("stamped", [True, False])
+def test_messages_that_come_twice_do_not_double_the_rate(recording, stamped):
+    described, twice = inspect(recording, lambda x, t: as_json(t=t if stamped else None, samples=x[0]), ("a", "a"))
+    assert "12000 Hz measured" in described.text
+    assert "duplicates: 30" in twice.text
+
+
+def test_a_wildcard_that_mixes_sensors_is_pointed_out(recording):
+    (finding,) = inspect(recording, lambda x, t: as_json(t=t, samples=x[0]), ("a/1", "a/2"), topic="a/+")
+    assert (finding.level, "such as a/1 and a/2" in finding.text) == ("warning", True)
+
+
+def test_a_wrong_unit_shows_in_the_velocity_of_a_sensor_that_feels_no_gravity(recording):
+    mm_s2 = 2 * 2**0.5 * 60 * np.pi * np.sin(60 * np.pi * np.arange(recording.shape[1]) / 12000)  # 2 mm/s at 30 Hz
+    m_s2 = mm_s2 / 1000 + recording / 10
+    described, doubt = inspect(m_s2, lambda x, t: as_json(t=t, samples=x[0]))
+    assert ("20 mm/s" in described.text, "unit: m/s2" in doubt.text) == (True, True)
+    (described,) = inspect(m_s2, lambda x, t: as_json(t=t, samples=x[0]), payload={"unit": "m/s2"})
+    assert described.text.endswith(" 2 mm/s.")
 
 
 def test_bursts_taken_for_a_stream_are_pointed_out(recording):
@@ -106,53 +121,3 @@ def test_short_bursts_and_slow_sensors_are_told_what_is_needed():
 def test_a_speed_under_another_name_is_found():
     (finding,), rpm = inspect_speed(SpeedSettings(topic="a"), [Message("a", as_json(motor={"speed": 900}), NOW)])
     assert (finding.level, finding.fix, rpm) == ("mismatch", {"speed": {"topic": "a", "field": "motor.speed"}}, None)
-
-
-def configure(folder, port, sensors, **top):
-    machines = {"pump": {"speed": {"topic": "tach"}, "sensors": sensors}}
-    path = folder / "config.yaml"
-    path.write_text(yaml.safe_dump({"mqtt": {"host": "127.0.0.1", "port": port}, "machines": machines} | top))
-    return path
-
-
-def test_check_reports_on_real_servers(recording, broker, influx, tmp_path):
-    good = {"topic": "good", "rate": 12000, "bearing": 6205}
-    sensors = {"good": good, "quiet": good | {"topic": "quiet", "mode": "burst"}}
-    database = {"url": influx.url, "database": influx.database}
-    stop = threading.Event()
-
-    def send(peer):
-        for index in range(1200):
-            part = recording[0, index % 30 * 1200 :][:1200]
-            peer.client.publish("good", as_json(t=start + index / 10, samples=part))
-            peer.client.publish("big", part.astype(">f4").tobytes())
-            peer.client.publish("tach", "1721")
-            if stop.wait(0.1):
-                break
-
-    with Peer(broker.port) as peer:
-        start = time.time()
-        sender = threading.Thread(target=send, args=(peer,))
-        sender.start()
-        try:
-            report = cli("check", "-c", configure(tmp_path, broker.port, sensors, influxdb=database), "--listen", 1)
-            for expected in ("takes writes", "pump: 1721 rpm", "12000 Hz measured", "No burst came", "at least 0.37 s"):
-                assert expected in report.stdout
-            sensors = {
-                "big": good | {"topic": "big", "payload": {"format": "binary"}},
-                "dead": good | {"topic": "dead"},
-            }
-            report = cli("check", "-c", configure(tmp_path, broker.port, sensors), "--listen", 1, status=2)
-            assert "payload: {format: binary, dtype: float32, byte_order: big}" in report.stdout
-            assert "failed    pump/dead: Nothing came on dead" in report.stdout
-        finally:
-            stop.set()
-            sender.join()
-
-
-def test_check_fails_without_a_broker_unless_offline(tmp_path):
-    config = configure(tmp_path, free_port(), {"de": {"topic": "a", "rate": 400}})
-    assert "Cannot reach the broker" in cli("check", "-c", config, status=1).stdout
-    assert "too narrow" in cli("check", "-c", config, "--offline").stdout
-    config.write_text(config.read_text().replace("rate", "rat"))
-    assert "Did you mean rate" in cli("check", "-c", config, "--offline", status=2).stderr

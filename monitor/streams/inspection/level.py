@@ -3,11 +3,28 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from monitor.dsp.velocity import PowerSpectrum, iso_band_hz
+from monitor.records import Span
 from monitor.settings.payload import G_PER_UNIT, Layout
 from monitor.streams.inspection.guessing import Keys
 from monitor.streams.packet import are_counts
 
 VIOLENT_G = 20.0  # RMS
+_VIOLENT_MM_S = 11.0  # zone D for every class of ISO 20816-3
+
+
+def velocity_mm_s(span: Span) -> float:
+    """Of the worst axis, as a hand-held meter would show it."""
+    spectrum = PowerSpectrum.of(span.samples - span.samples.mean(axis=1, keepdims=True), span.rate)
+    return float(spectrum.velocity_mm_s(*iso_band_hz(None)).max())
+
+
+def doubt_about_velocity(mm_s: float, settings: Layout) -> str | None:
+    """A piezoelectric sensor feels no gravity, so only the level itself can betray its unit."""
+    if mm_s < _VIOLENT_MM_S:
+        return None
+    cause = "the unit is probably m/s²: set `unit: m/s2`" if settings.g_per_value == 1 else "check `unit` and `scale`"
+    return f"{mm_s:.0f} mm/s would raise an alarm. If the machine runs smoothly, {cause}."
 
 
 def doubt_about_level(samples: NDArray[np.float32], settings: Layout) -> tuple[str, Keys] | None:

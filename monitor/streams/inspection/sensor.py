@@ -1,5 +1,6 @@
 """What a sensor's messages show of its configuration."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,14 +18,16 @@ from monitor.streams.clock import plausible
 from monitor.streams.feed import Feed
 from monitor.streams.inspection.finding import Finding
 from monitor.streams.inspection.guessing import Keys, better_binary, guess, unread_fields
-from monitor.streams.inspection.level import doubt_about_level
+from monitor.streams.inspection.level import doubt_about_level, doubt_about_velocity, velocity_mm_s
 from monitor.streams.pace import FASTEST_RATIO
 from monitor.streams.packet import Packet
 from monitor.streams.payloads import shape_for
 from monitor.streams.rate_meter import WRONG
+from monitor.streams.repeats import Repeats
 from monitor.streams.speed_source import SpeedSource
 
 _ANY_RATE = 1000.0  # to decode messages whose rate is not known yet
+_SEVERAL_TOPICS = ("sensemore", "sparkplug")
 _SCALING = {"scale", "offset", "unit", "sensitivity_mv_g", "range_g"}
 
 
@@ -42,11 +45,18 @@ def inspect_sensor(sensor: SensorSettings, messages: Sequence[Message], stopped_
     if not packets:
         text = f"{len(messages)} messages came, but no whole waveform."
         return Inspection([Finding("note" if sensor.mode == "burst" else "failed", text)], sensor.rate)
-    packets = [packet for packet in packets if packet.matches(packets[-1])]
+    if sensor.payload.format not in _SEVERAL_TOPICS and len(topics := sorted({m.topic for m in messages})) > 1:
+        text = f"{len(topics)} topics match {sensor.topic}, such as {topics[0]} and {topics[1]}."
+        return Inspection([Finding("warning", f"{text} If they are several sensors, give each its own.")], sensor.rate)
+    repeats = Repeats(Counter())
+    packets = [fresh for packet in packets if packet.matches(packets[-1]) for fresh in repeats.sift(packet)]
     stated_in_message = bool(_decode(sensor.payload, sensor, None, messages)[0])
     stated = packets[-1].rate if stated_in_message or sensor.rate else None
     measured = _measured_rate(packets) if sensor.mode == "stream" else None
-    findings = [Finding("ok", _describe(sensor, packets, stated, measured))]
+    spans, trouble = _spans(sensor.model_copy(update={"rate": stated or measured or _ANY_RATE}), messages)
+    in_g = spans and spans[0].calibrated and (stated or measured) and not unreadable(spans[0])
+    mm_s = velocity_mm_s(spans[0]) if in_g else None
+    findings = [Finding("ok", _describe(sensor, packets, stated, measured, mm_s))]
     if refusals:
         findings.append(Finding("warning", f"{len(refusals)} of {len(messages)} messages were refused: {refusals[-1]}"))
     if sensor.payload.format == "json":
@@ -58,7 +68,8 @@ def inspect_sensor(sensor: SensorSettings, messages: Sequence[Message], stopped_
     samples = np.concatenate([packet.samples for packet in packets], axis=1)
     if doubt := doubt_about_level(samples, sensor.payload):
         findings.append(Finding("warning", doubt[0], _payload_fix(sensor, doubt[1]) if doubt[1] else {}))
-    spans, trouble = _spans(sensor.model_copy(update={"rate": stated or measured or _ANY_RATE}), messages)
+    elif mm_s and (violent := doubt_about_velocity(mm_s, sensor.payload)):
+        findings.append(Finding("warning", violent))
     findings += [Finding("warning", text) for text in (trouble, spans and _signal_fault(spans[0], stopped_g)) if text]
     burst_s = min((span.duration_s for span in spans), default=None) if sensor.mode == "burst" and stated else None
     return Inspection(findings, stated or measured, burst_s)
@@ -124,20 +135,23 @@ def _measured_rate(packets: list[Packet]) -> float | None:
     return float(1 / np.median(seconds_a_sample))
 
 
-def _describe(sensor: SensorSettings, packets: list[Packet], stated: float | None, measured: float | None) -> str:
+def _describe(
+    sensor: SensorSettings, packets: list[Packet], stated: float | None, measured: float | None, mm_s: float | None
+) -> str:
     last = packets[-1]
     axes, size = last.samples.shape
     rms_g = np.concatenate([packet.samples for packet in packets], axis=1).std(axis=1, dtype=np.float64)
     rates = [f"{rate:.0f} Hz {how}" for rate, how in ((stated, "stated"), (measured, "measured")) if rate]
+    velocity = "" if mm_s is None else f", {mm_s:.2g} mm/s" if mm_s < 10 else f", {mm_s:.0f} mm/s"
     return (
         f"{len(packets)} × {sensor.payload.format}, {axes} {'axis' if axes == 1 else 'axes'} of {size} samples, "
         f"{'with' if last.stamped else 'without'} times; {', '.join(rates) or 'no rate'}; "
-        f"{', '.join(f'{value:.3g}' for value in rms_g)} g RMS."
+        f"{', '.join(f'{value:.3g}' for value in rms_g)} g RMS{velocity}."
     )
 
 
 def _judge_rate(stated: float | None, measured: float | None, stamped: bool, in_message: bool) -> list[Finding]:
-    fix = {"rate": round(float(f"{measured:.4g}"))} if measured else {}
+    fix = {"rate": round(float(f"{measured:.{4 if stamped else 3}g}"))} if measured else {}
     if stated is None:
         return [Finding("mismatch", "Neither the messages nor the configuration give the sample `rate`.", fix)]
     if measured is None or abs(measured / stated - 1) < (WRONG if stamped else 2 * WRONG):
