@@ -3,13 +3,15 @@
 import time
 from contextlib import contextmanager
 
-from monitor.recordings.simulator import Damage, Machine, simulate
+from scipy.io import loadmat
+
+from monitor.recordings.simulator import Machine, simulate
 from monitor.records import SensorId
 from tests.daemon.harness import Daemon
 from tests.support import cli, wait_for
 
 FAILING = SensorId("""O'Brien's "pump", <script>alert(1)<script>""", r"$x^{$ 100% a=b")
-SOUND = SensorId("Насос 泵 (2) [a|b]*", "..")
+SOUND = SensorId("Помпа 泵 (2) [a|b]*", "..")
 LOOKALIKE = SensorId("..", "' OR ''='")  # read as a pattern or as InfluxQL, it would match others
 SILENT = SensorId("42", "مضخة")
 SENSORS = (FAILING, SOUND, LOOKALIKE, SILENT)
@@ -17,7 +19,7 @@ INSTANCE = "hall 'A', é"
 NOTE = 'New bearing, "SKF" <script>alert(2)</script> 100% 轴承'
 HOURS = 30
 
-_RATE, _RPM = 12000, 1750
+_RATE, _RPM = 12000, 1721
 
 
 def _machines():
@@ -32,19 +34,21 @@ def _machines():
     }
 
 
-def _send(daemon, name, hour, start, damage=None):
-    samples = simulate(Machine(seed=11, rpm=_RPM), 1.5, _RATE, damage=damage, seed=hour)
+def _send(daemon, name, hour, start, samples=None):
+    samples = simulate(Machine(seed=11, rpm=_RPM), 1.5, _RATE, seed=hour) if samples is None else samples
     daemon.peer.send(samples, start + 3600 * hour, topic=f"plant/{SENSORS.index(name)}", block=len(samples))
 
 
 @contextmanager
-def watched_plant(folder, broker, influx=None):
-    """FAILING was repaired once, and its outer race has failed again. The daemon is left running."""
+def watched_plant(folder, data, broker, influx=None):
+    """FAILING was repaired once, and its inner race has failed again. The daemon is left running."""
+    # The damage is a real recording, because the site model gives no probabilities for a signal unlike its own.
+    damaged = dict(enumerate(loadmat(data / "cwru/108.mat")["X108_DE_time"][:54000].reshape(3, -1), HOURS - 3))
     start = time.time() // 60 * 60 - 3600 * HOURS
     with Daemon(folder, broker, _machines(), influx, instance=INSTANCE) as daemon:
         cli("repaired", "-c", daemon.config, "--note", NOTE, "--by", "Zoë <b>", "--", FAILING.machine)
         for hour in range(HOURS):
-            _send(daemon, FAILING, hour, start, Damage("outer_race", 8) if hour >= HOURS - 3 else None)
+            _send(daemon, FAILING, hour, start, damaged.get(hour))
         for hour in range(HOURS - 2, HOURS):
             _send(daemon, SOUND, hour, start)
             _send(daemon, LOOKALIKE, hour, start)

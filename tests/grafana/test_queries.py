@@ -17,11 +17,11 @@ COUNTS = ("Danger", "Warning", "Not protected", "Healthy or stopped")
 
 
 @pytest.fixture(scope="module")
-def filled(tmp_path_factory):
+def filled(tmp_path_factory, data):
     """InfluxDB, and the time at which the daemon was last seen running."""
     folder = tmp_path_factory.mktemp("plant")
     with Mosquitto(folder / "broker") as broker, InfluxServer(folder / "influxdb") as influx:
-        with watched_plant(folder, broker, influx) as daemon:
+        with watched_plant(folder, data, broker, influx) as daemon:
             cli("alarms", "ack", str(FAILING), "-c", daemon.config, "--note", NOTE)
             settled = time.time_ns()
             wait_for(lambda: influx.rows(f"SELECT online FROM bearing_monitor WHERE time > {settled}"))
