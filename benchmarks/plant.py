@@ -59,7 +59,6 @@ def site(settings, **top):
         tempfile.TemporaryDirectory() as name,
         Mosquitto(Path(name, "mosquitto"), "allow_anonymous true\nmax_queued_messages 100000") as broker,
         InfluxServer(Path(name, "influxdb")) as influx,
-        contextlib.redirect_stdout(None),
         Daemon(Path(name), broker, settings, influx, **{"workers": None} | top) as daemon,
     ):
         yield daemon, influx

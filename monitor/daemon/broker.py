@@ -44,9 +44,9 @@ def tls_context(tls: TlsSettings) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=tls.ca_file)
         if tls.cert_file:
-            context.load_cert_chain(tls.cert_file, tls.key_file, password="")
+            context.load_cert_chain(tls.cert_file, tls.key_path, password="")
     except OSError as error:
-        files = ", ".join(str(file) for file in (tls.ca_file, tls.cert_file, tls.key_file) if file)
+        files = ", ".join(str(file) for file in (tls.ca_file, tls.cert_file, tls.key_path) if file)
         raise BadInput(f"mqtt.tls: cannot load {files}: {error.strerror}. Give unencrypted PEM files.") from error
     return context
 

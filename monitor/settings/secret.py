@@ -9,14 +9,23 @@ from monitor.errors import BadInput
 _CREDENTIAL_STORE = "/etc/credstore"
 
 
+def credential_file(name: str) -> Path:
+    return Path(os.environ.get("CREDENTIALS_DIRECTORY", _CREDENTIAL_STORE), name)
+
+
 def read_secret(key: str, file: Path | None, env: str | None, credential: str | None) -> str | None:
     if credential:
-        file = Path(os.environ.get("CREDENTIALS_DIRECTORY", _CREDENTIAL_STORE), credential)
+        file = credential_file(credential)
     if file:
         try:
             secret = file.read_text("utf-8-sig", errors="replace").strip("\r\n")
         except OSError as error:
-            raise BadInput(f"{key}: cannot read {file}: {error.strerror}.") from error
+            advice = (
+                f"It must be in {_CREDENTIAL_STORE}, and in a LoadCredential= line of the unit."
+                if credential
+                else f"Under systemd, use {key}_credential."
+            )
+            raise BadInput(f"{key}: cannot read {file}: {error.strerror}. {advice}") from error
     elif env:
         if env not in os.environ:
             raise BadInput(f"{key}_env: the environment variable that it names is not set.")

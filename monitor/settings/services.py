@@ -1,5 +1,6 @@
 """The broker and the database."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -7,13 +8,24 @@ from pydantic import BeforeValidator, Field, TypeAdapter, field_validator, model
 
 from monitor.errors import BadInput
 from monitor.settings.base import Duration, LocalPath, Section
-from monitor.settings.secret import read_secret
+from monitor.settings.secret import credential_file, read_secret
 
 
 class TlsSettings(Section):
     ca_file: LocalPath | None = None  # by default, the system's authorities
     cert_file: LocalPath | None = None
     key_file: LocalPath | None = None
+    key_credential: str | None = None
+
+    @property
+    def key_path(self) -> Path | None:
+        return credential_file(self.key_credential) if self.key_credential else self.key_file
+
+    @model_validator(mode="after")
+    def _key_has_a_certificate(self) -> Self:
+        if self.key_path and not self.cert_file:
+            raise BadInput("a key needs its certificate, cert_file.")
+        return self
 
 
 class _Login(Section):

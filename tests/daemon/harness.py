@@ -135,13 +135,14 @@ class Daemon:
     def __enter__(self):
         try:
             return self if self.process else self.start()
-        except BaseException:
-            self.__exit__()
+        except BaseException as error:
+            self.__exit__(error)
             raise
 
-    def __exit__(self, *_):
+    def __exit__(self, failure, *_):
         if self.process:
             self.kill()
-            print(self.log)
+            if failure:
+                print(self.log)
         if self.peer:
             self.peer.close()

@@ -84,8 +84,10 @@ def test_a_wrong_certificate_host_name_or_password_is_refused(secured, certifica
         assert "horse" not in str(error.value)
 
 
-def test_runs_over_tls_and_keeps_an_alarm_that_the_broker_refuses(tmp_path, secured, certificates):
+def test_runs_over_tls_and_keeps_an_alarm_that_the_broker_refuses(tmp_path, secured, certificates, monkeypatch):
     server, mqtt = secured
+    monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(certificates))
+    mqtt["tls"] |= {"key_file": None, "key_credential": "client.key"}
 
     def log_in(client):
         client.username_pw_set("monitor", PASSWORD)
