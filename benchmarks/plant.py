@@ -134,7 +134,8 @@ def staggered():
 
 def bursts(count=1000, every_s=60, seconds=120):
     with site(machines(count, mode="burst")) as (daemon, _):
-        return f"{count} sensors, a burst every {every_s} s: {drive(daemon, count, seconds, block_s=SPAN_S, every_s=every_s).line()}"
+        load = drive(daemon, count, seconds, block_s=SPAN_S, every_s=every_s)
+    return f"{count} sensors, a burst every {every_s} s: {load.line()}"
 
 
 def overload(seconds=300):
@@ -174,7 +175,7 @@ def backlog(sensors=50, hours=24):
         daemon.stop()
         with contextlib.closing(sqlite3.connect(daemon.state_dir / "store.sqlite")) as db, db:
             real = next(
-                item.payload for item in outbox.batch(db, "influx_trend", 99) if b"bearing_state" in item.payload
+                item.payload for item in outbox.batch(db, "influx", "trend", 99) if b"bearing_state" in item.payload
             )
             fields = real.split(b" ", 1)[1].rsplit(b" ", 1)[0]
             for n in range(sensors * hours * 1200):
@@ -183,7 +184,7 @@ def backlog(sensors=50, hours=24):
                     fields,
                     (T0 + n // sensors * 3) * 1e9,
                 )
-                outbox.add(db, "influx_trend", line)
+                outbox.add(db, "influx", "trend", line)
         size_mb = (daemon.state_dir / "store.sqlite").stat().st_size / 1e6
         influx.start()
         daemon.start()

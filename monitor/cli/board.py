@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Group
 from rich.table import Table
 from rich.text import Text
@@ -23,6 +24,7 @@ from monitor.store.database import get_meta, visit_store
 from monitor.store.lock import is_held
 from monitor.store.sensors import SensorRecord, load_records
 
+_WIDEST_NAME = 26
 _STYLES = {
     "healthy": "green",
     "warning": "yellow",
@@ -111,8 +113,11 @@ def _table(*headings: str) -> Table:
     return table
 
 
-def _add(table: Table, *cells: str | Text) -> None:
-    table.add_row(*(cell if isinstance(cell, Text) else Text(cell) for cell in cells))
+def _add(table: Table, name: str, *cells: str | Text) -> None:
+    # A name is what people copy into the next command, so it is the last thing to be broken across lines.
+    names = table.columns[0]
+    names.width = max(names.width or len("Sensor"), min(cell_len(name), _WIDEST_NAME))
+    table.add_row(Text(name), *(cell if isinstance(cell, Text) else Text(cell) for cell in cells))
 
 
 def _number(value: float | None, form: str) -> str:

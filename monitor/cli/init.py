@@ -40,7 +40,7 @@ def command(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 def _fitted(unit: str, folder: Path) -> str:
     """The unit runs this installation. It reads a configuration under /etc, whose state goes to /var/lib."""
-    unit = unit.replace(_USUAL_PROGRAM, f"{_quoted(sys.executable)} -m monitor")
+    unit = unit.replace(_USUAL_PROGRAM, f"{_quoted(sys.executable)} -P -m monitor")
     return unit.replace(_USUAL_CONFIG, _quoted(folder / "config.yaml")) if folder.is_relative_to("/etc") else unit
 
 

@@ -1,14 +1,15 @@
 """Synchronous writes to InfluxDB 1.x, 2.x and 3.x, and what each answer means for the data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 from influxdb_client import InfluxDBClient
 from influxdb_client.rest import ApiException
 from urllib3.exceptions import HTTPError
 
-from monitor.errors import Failure
+from monitor.daemon import points
+from monitor.daemon.output import Receipt, Unavailable
+from monitor.settings.root import Settings
 from monitor.settings.services import InfluxSettings
 from monitor.store.outbox import Item
 
@@ -16,22 +17,15 @@ _BAD_POINTS = (400, 413, 422)
 _LONGEST_WAIT_S = 600
 
 
-class Unavailable(Failure):
-    """Nothing is wrong with the data, so it is kept."""
-
-    def __init__(self, text: str, retry_after_s: float = 0.0) -> None:
-        super().__init__(text)
-        self.retry_after_s = retry_after_s
-
-
-@dataclass
-class Receipt:
-    accepted: list[int] = field(default_factory=list)
-    refused: dict[int, str] = field(default_factory=dict)
-    stopped_by: Unavailable | None = None
+def influx_output(settings: Settings) -> "Influx | None":
+    return Influx(settings.influxdb) if settings.influxdb else None
 
 
 class Influx:
+    name, title = "influx", "InfluxDB"
+    state, alarm = staticmethod(points.state_point), staticmethod(points.alarm_point)
+    mark, status = staticmethod(points.mark_point), staticmethod(points.status_point)
+
     def __init__(self, settings: InfluxSettings) -> None:
         self._settings = settings
         self._secret = settings.token() or settings.password()
@@ -87,7 +81,7 @@ class Influx:
             if error.status in _BAD_POINTS:
                 return answer
             wait = str(error.retry_after or "")
-            text = f"{self._settings.url} answered {answer}{self._advice(error.status)}"
+            text = f"{self._settings.url} answered {answer.rstrip('.')}.{self._advice(error.status)}"
             raise Unavailable(text, min(int(wait), _LONGEST_WAIT_S) if wait.isdecimal() else 0) from None
         except (HTTPError, OSError, UnicodeDecodeError) as error:
             raise Unavailable(f"Cannot reach {self._settings.url}: {error.__cause__ or error}.") from None

@@ -7,14 +7,14 @@ from typing import Any, get_args
 import msgspec
 
 from monitor.condition.alarms import slot_of
-from monitor.daemon import points
 from monitor.daemon.health import Health
 from monitor.daemon.logs import log
+from monitor.daemon.output import Output
+from monitor.daemon.plan import Plan
 from monitor.daemon.publisher import Publisher
 from monitor.engine import Engine
 from monitor.messages import alarm_message, alarm_topic, rfc3339, state_message, state_topic
 from monitor.records import Alarm, AlarmKind, SensorId, State
-from monitor.settings.root import Settings
 from monitor.store import alarms, outbox, sensors, trend
 
 # A state is replaced at its deadline, and stays valid for as long as the replacement may take to arrive.
@@ -22,9 +22,9 @@ _REPLACEMENT_S = 2.0
 
 
 class Ledger:
-    def __init__(self, settings: Settings, db: Connection, health: Health, publisher: Publisher, now: float) -> None:
+    def __init__(self, plan: Plan, db: Connection, health: Health, publisher: Publisher, now: float) -> None:
         self.db, self._health, self._publisher = db, health, publisher
-        self._to_influx = settings.influxdb is not None
+        settings, self._outputs = plan.settings, plan.outputs
         self.engine = Engine(alarms.load_alarms(db))
         stored = sensors.load_records(db)
         self.records: dict[SensorId, sensors.SensorRecord] = {}
@@ -47,11 +47,11 @@ class Ledger:
         if state.verdict.state != (record.message or {}).get("state"):
             log.info("%s is %s: %s", sensor, state.verdict.state, state.verdict.reason)
         record.deadline, valid_until = deadline, deadline + _REPLACEMENT_S
-        record.message = state_message(sensor, state) | {"valid_until": rfc3339(valid_until)} | extra
+        record.message = message = state_message(sensor, state) | {"valid_until": rfc3339(valid_until)} | extra
         trend.add_point(self.db, sensor, record.trend_points, trend.TrendPoint.of(state))
         record.trend_points += 1
         self.save(sensor)
-        self.point("influx_trend", points.state_point, sensor, state.time, valid_until, record.message)
+        self.export("trend", lambda output: output.state(sensor, state.time, valid_until, message))
         self._publisher.retain(state_topic(sensor), msgspec.json.encode(record.message))
 
     def save(self, sensor: SensorId) -> None:
@@ -64,24 +64,29 @@ class Ledger:
             log.warning("%s: %s %s %s: %s", sensor, kind, event.severity, event.event, event.note or event.reason)
             self._health.counts["alarm_events"] += 1
             alarms.add_event(self.db, sensor, event)
-            outbox.add(self.db, "mqtt", msgspec.json.encode(alarm_message(event)), alarm_topic(sensor, kind))
-            self._publisher.supersede(alarm_topic(sensor, kind))
-            self.point("influx_events", points.alarm_point, event)
+            self._announce(event)
         book = self.engine.book
         while book.changed:
             alarms.save_alarm(self.db, book.latest[book.changed.pop()])
 
     def mark(self, sensor: SensorId, mark: alarms.Mark) -> None:
         alarms.add_event(self.db, sensor, mark)
-        self.point("influx_events", points.mark_point, sensor, mark)
+        self.export("events", lambda output: output.mark(sensor, mark))
 
-    def point(self, queue: outbox.Queue, line: Callable[..., bytes], *facts: Any) -> None:
-        if self._to_influx:
-            outbox.add(self.db, queue, line(*facts))
+    def export(self, lane: outbox.Lane, encode: Callable[[Output], bytes | None]) -> None:
+        for output in self._outputs:
+            if payload := encode(output):
+                outbox.add(self.db, output.name, lane, payload)
 
     def clear_topics(self, sensor: SensorId) -> None:
         for topic in (state_topic(sensor), *(alarm_topic(sensor, kind) for kind in get_args(AlarmKind))):
-            outbox.add(self.db, "mqtt", b"", topic)
+            outbox.add(self.db, outbox.MQTT, "events", b"", topic)
+
+    def _announce(self, event: Alarm) -> None:
+        topic = alarm_topic(*slot_of(event))
+        outbox.add(self.db, outbox.MQTT, "events", msgspec.json.encode(alarm_message(event)), topic)
+        self._publisher.supersede(topic)
+        self.export("events", lambda output: output.alarm(event))
 
     def _retire(self, sensor: SensorId, record: sensors.SensorRecord, now: float) -> None:
         """Its baseline and trend stay, in case it comes back."""

@@ -1,14 +1,15 @@
 """A configuration proved fit to run: secrets read, models loaded, workers warm."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
 from monitor.daemon.broker import tls_context
-from monitor.daemon.influx import Influx
+from monitor.daemon.influx import influx_output
+from monitor.daemon.output import Output
 from monitor.daemon.tasks import rehearse
 from monitor.diagnosis.model_file import load_model
 from monitor.diagnosis.setup import Setup
@@ -17,6 +18,8 @@ from monitor.records import SensorId
 from monitor.settings.root import Settings
 from monitor.worker import ATTEMPTS, WorkerLost
 
+# Each gives None unless the configuration asks for its output.
+_OUTPUTS: tuple[Callable[[Settings], Output | None], ...] = (influx_output,)
 # Far above any real span, since a first run compiles its kernels and PyEMD takes seconds a window.
 _TIMEOUT_S = {"numba": 120.0, "pyemd": 3600.0}
 
@@ -26,7 +29,7 @@ class Plan:
     settings: Settings
     setups: dict[SensorId, Setup]
     shortest_span_s: dict[SensorId, float]
-    influx: Influx | None
+    outputs: list[Output]
     pool: Pool
     timeout_s: float
 
@@ -47,14 +50,14 @@ def make_plan(settings: Settings) -> Plan:
         }
     pool = open_pool(settings.workers, settings.cluster)
     try:
-        influx = Influx(settings.influxdb) if settings.influxdb else None
+        outputs = [output for make in _OUTPUTS if (output := make(settings))]
         window_s = _rehearse(pool, setups.values())
     except BaseException:
         pool.shutdown()
         raise
     pool.timeout_s = timeout_s
     shortest = {sensor: window_s[setup.site_model] for sensor, setup in setups.items()}
-    return Plan(settings, setups, shortest, influx, pool, timeout_s)
+    return Plan(settings, setups, shortest, outputs, pool, timeout_s)
 
 
 def forget_other_models(plan: Plan) -> None:

@@ -76,7 +76,7 @@ class Publisher:
         """Call only between transactions: nothing may be announced before it is committed."""
         if not self._client or len(self._in_flight) >= _IN_FLIGHT:
             return
-        for item in outbox.batch(self._db, "mqtt", _IN_FLIGHT - len(self._in_flight), self._last_sent):
+        for item in outbox.batch(self._db, outbox.MQTT, "events", _IN_FLIGHT - len(self._in_flight), self._last_sent):
             self._publish(self._client, item.topic, item.payload, item.id)
             self._last_sent = item.id
         while self._queue and len(self._in_flight) < _IN_FLIGHT:

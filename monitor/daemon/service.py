@@ -12,10 +12,10 @@ from typing import Any
 
 import msgspec
 
-from monitor.daemon import points, systemd
+from monitor.daemon import systemd
 from monitor.daemon.backlog import Backlog
+from monitor.daemon.drain import Drain
 from monitor.daemon.health import Health
-from monitor.daemon.influx_drain import InfluxDrain
 from monitor.daemon.intake import Intake, Sources
 from monitor.daemon.ledger import Ledger
 from monitor.daemon.link import Connected, Delivery, Disconnected, Link, Published
@@ -45,8 +45,8 @@ class Service:
         self._ready = self._finishing = False
         self._started = now
         self._publisher = Publisher(db, health)
-        self._drain = InfluxDrain(plan.influx, db, health) if plan.influx else None
-        self._ledger = Ledger(plan.settings, db, health, self._publisher, now)
+        self._drains = {output.name: Drain(output, db, health) for output in plan.outputs}
+        self._ledger = Ledger(plan, db, health, self._publisher, now)
         self._backlog = Backlog(plan, db, health, lambda: self._events.put(None))
         self.intake = Intake(plan, db, health, self._backlog, sources)
         self._watch = Watch(plan.settings, self._ledger, self.intake, self._backlog, health, now)
@@ -70,8 +70,8 @@ class Service:
         while self.intake.requests:
             self._publisher.request(*self.intake.requests.pop())
         self._publisher.send()
-        if self._drain:
-            self._drain.send()
+        for drain in self._drains.values():
+            drain.send()
 
     def finish(self, for_good: bool) -> None:
         """Completes what is under way. Messages that arrive now are not confirmed, so the broker sends them again."""
@@ -82,7 +82,7 @@ class Service:
         self._backlog.abandon()
         if for_good:
             self._announce(time.time(), stopped=True)
-        self._step_until(lambda: self._publisher.idle and (not self._drain or self._drain.idle))
+        self._step_until(lambda: self._publisher.idle and all(drain.idle for drain in self._drains.values()))
 
     def close(self, failure: str | None = None) -> None:
         if failure:
@@ -137,7 +137,7 @@ class Service:
                 self._become_ready()
 
     def _on_connected(self, event: Connected) -> None:
-        log.info("Connected to %s:%d; watching %d sensors", *self._settings.mqtt.address, len(self._ledger.records))
+        log.info("Connected to %s:%d; sensors: %d", *self._settings.mqtt.address, len(self._ledger.records))
         self._health.counts["connections"] += 1
         self._health.report("Broker", None)
         refused = f"The broker refused the subscription to {', '.join(event.refused)}. Check its access list."
@@ -163,8 +163,8 @@ class Service:
             raise Failure("The connection thread has ended.")
         self.intake.tick(now)
         self._publisher.settle()
-        if self._drain:
-            self._drain.settle()
+        for drain in self._drains.values():
+            drain.settle()
         self._operator.poll(now)
         for job, result in self._backlog.finished():
             self._watch.apply(job, result, now)
@@ -184,7 +184,7 @@ class Service:
         counts.update(self.intake.counters())
         queues = outbox.sizes(self._db)
         alarms = sum(alarm.active for alarm in self._ledger.engine.book.latest.values())
-        status = {
+        status: dict[str, Any] = {
             "online": self._publisher.connected and not stopped,
             "stopped": stopped,
             "instance": self._settings.instance,
@@ -194,8 +194,7 @@ class Service:
             "active_alarms": alarms,
             "spans_waiting": len(self._backlog),
             "coverage": min(map(self._backlog.coverage, self._ledger.records)),
-            "outbox_mqtt": queues.pop("mqtt", 0),
-            "outbox_influx": sum(queues.values()),
+            **{f"outbox_{receiver}": queues[receiver] for receiver in (outbox.MQTT, *self._drains)},
             "store_mb": quota.usage(self._db)[0] / 1e6,
             "peak_memory_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3,
             "cpu_s": time.process_time(),
@@ -204,5 +203,5 @@ class Service:
         }
         put_meta(self._db, "status", status)
         self._publisher.retain(status_topic(self._settings.instance), msgspec.json.encode(status))
-        self._ledger.point("influx_trend", points.status_point, now, status)
-        systemd.notify(STATUS=status["problem"] or f"Watching {status['sensors']} sensors; {alarms} alarms active")
+        self._ledger.export("trend", lambda output: output.status(now, status))
+        systemd.notify(STATUS=status["problem"] or f"Sensors: {status['sensors']}; active alarms: {alarms}")

@@ -28,8 +28,16 @@ CREATE TABLE inbox (id INTEGER PRIMARY KEY, sensor TEXT, topic TEXT, received RE
 CREATE INDEX inbox_of_sensor ON inbox (sensor, received);
 CREATE TABLE bursts (id INTEGER PRIMARY KEY AUTOINCREMENT, sensor TEXT NOT NULL, span BLOB NOT NULL);
 CREATE TABLE seen (id INTEGER PRIMARY KEY, digest BLOB UNIQUE, timed INTEGER);
-CREATE TABLE outbox (id INTEGER PRIMARY KEY AUTOINCREMENT, queue TEXT NOT NULL, topic TEXT, payload BLOB NOT NULL);
-CREATE INDEX outbox_in_order ON outbox (queue, id);
+CREATE TABLE outbox (id INTEGER PRIMARY KEY AUTOINCREMENT, receiver TEXT, lane TEXT, topic TEXT, payload BLOB);
+CREATE INDEX outbox_in_order ON outbox (lane, receiver, id);
+-- Counting a day's backlog for each status would hold up the daemon.
+CREATE TABLE outbox_sizes (receiver TEXT PRIMARY KEY, size INTEGER NOT NULL);
+CREATE TRIGGER outbox_grows AFTER INSERT ON outbox BEGIN
+    INSERT INTO outbox_sizes VALUES (new.receiver, 1) ON CONFLICT (receiver) DO UPDATE SET size = size + 1;
+END;
+CREATE TRIGGER outbox_shrinks AFTER DELETE ON outbox BEGIN
+    UPDATE outbox_sizes SET size = size - 1 WHERE receiver = old.receiver;
+END;
 CREATE TABLE commands (id INTEGER PRIMARY KEY AUTOINCREMENT, command BLOB NOT NULL, answer BLOB);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;

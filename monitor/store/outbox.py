@@ -1,10 +1,12 @@
 """Messages on their way out. One leaves only when its receiver has accepted it."""
 
+from collections import Counter
 from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import Literal, NamedTuple
 
-Queue = Literal["mqtt", "influx_events", "influx_trend", "influx_refused"]
+Lane = Literal["events", "trend", "refused"]
+MQTT = "mqtt"
 
 
 class Item(NamedTuple):
@@ -13,13 +15,13 @@ class Item(NamedTuple):
     payload: bytes
 
 
-def add(db: Connection, queue: Queue, payload: bytes, topic: str = "") -> None:
-    db.execute("INSERT INTO outbox VALUES (NULL, ?, ?, ?)", (queue, topic, payload))
+def add(db: Connection, receiver: str, lane: Lane, payload: bytes, topic: str = "") -> None:
+    db.execute("INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?)", (receiver, lane, topic, payload))
 
 
-def batch(db: Connection, queue: Queue, most: int, after: int = 0) -> list[Item]:
-    query = "SELECT id, topic, payload FROM outbox WHERE queue = ? AND id > ? ORDER BY id LIMIT ?"
-    return [Item(*row) for row in db.execute(query, (queue, after, most))]
+def batch(db: Connection, receiver: str, lane: Lane, most: int, after: int = 0) -> list[Item]:
+    query = "SELECT id, topic, payload FROM outbox WHERE lane = ? AND receiver = ? AND id > ? ORDER BY id LIMIT ?"
+    return [Item(*row) for row in db.execute(query, (lane, receiver, after, most))]
 
 
 def accept(db: Connection, ids: Iterable[int]) -> None:
@@ -27,17 +29,19 @@ def accept(db: Connection, ids: Iterable[int]) -> None:
 
 
 def park(db: Connection, ids: Iterable[int]) -> None:
-    """Sets aside points that InfluxDB refused, so that they block nothing."""
-    db.executemany("UPDATE outbox SET queue = 'influx_refused' WHERE id = ?", zip(ids))
+    """Sets aside what a receiver refused, so that it blocks nothing."""
+    db.executemany("UPDATE outbox SET lane = 'refused' WHERE id = ?", zip(ids))
 
 
-def unpark(db: Connection) -> None:
-    db.execute("UPDATE outbox SET queue = 'influx_trend' WHERE queue = 'influx_refused'")
+def unpark(db: Connection, receiver: str) -> None:
+    db.execute("UPDATE outbox SET lane = 'trend' WHERE lane = 'refused' AND receiver = ?", (receiver,))
 
 
 def topics(db: Connection) -> set[str]:
-    return {topic for (topic,) in db.execute("SELECT topic FROM outbox WHERE queue = 'mqtt'")}
+    rows = db.execute("SELECT topic FROM outbox WHERE lane = 'events' AND receiver = ?", (MQTT,))
+    return {topic for (topic,) in rows}
 
 
-def sizes(db: Connection) -> dict[Queue, int]:
-    return dict(db.execute("SELECT queue, count(*) FROM outbox GROUP BY queue"))
+def sizes(db: Connection) -> Counter[str]:
+    """By receiver."""
+    return Counter(dict(db.execute("SELECT receiver, size FROM outbox_sizes WHERE size")))

@@ -5,19 +5,21 @@ from collections import Counter
 from pathlib import Path
 from sqlite3 import Connection
 
+from monitor.store import outbox
+
 _MB = 1_000_000
 _LEFT_FREE_BYTES = 32 * _MB  # for the write-ahead log and for other programs
 _WORKING_BYTES = 2 * _MB  # free pages for the next commits, once the file may not grow
 _STEPS_A_CALL = 100  # so that the daemon's loop is never held up for long
-_OUTBOX = "DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE queue = '{}' ORDER BY id LIMIT {})"
+_OUTBOX = "DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE {} ORDER BY receiver, id LIMIT {})"
 _IN_ORDER_OF_LOSS = (
-    ("points_dropped", _OUTBOX.format("influx_refused", 100)),
+    ("points_dropped", _OUTBOX.format("lane = 'refused'", 100)),
     ("trend_trimmed", "DELETE FROM trend WHERE id IN (SELECT id FROM trend ORDER BY id LIMIT 100)"),
-    ("points_dropped", _OUTBOX.format("influx_trend", 100)),
+    ("points_dropped", _OUTBOX.format("lane = 'trend'", 100)),
     ("bursts_dropped", "DELETE FROM bursts WHERE id = (SELECT min(id) FROM bursts)"),
     ("trend_trimmed", "DELETE FROM events WHERE id IN (SELECT id FROM events ORDER BY id LIMIT 100)"),
-    ("alarms_dropped", _OUTBOX.format("influx_events", 10)),
-    ("alarms_dropped", _OUTBOX.format("mqtt", 10)),
+    ("alarms_dropped", _OUTBOX.format(f"lane = 'events' AND receiver != '{outbox.MQTT}'", 10)),
+    ("alarms_dropped", _OUTBOX.format("lane = 'events'", 10)),
 )
 _RECENT_ROWS = 200  # what is merely in passing is never the cause of a full store, so it is spared
 
@@ -38,7 +40,7 @@ def enforce(db: Connection, folder: Path, cap_mb: float) -> Counter[str]:
     steps = 0
     for counter, statement in _IN_ORDER_OF_LOSS:
         while usage(db)[0] > cap and steps < _STEPS_A_CALL:
-            if counter == "alarms_dropped" and db.execute("SELECT count(*) FROM outbox").fetchone()[0] <= _RECENT_ROWS:
+            if counter == "alarms_dropped" and outbox.sizes(db).total() <= _RECENT_ROWS:
                 return lost
             if not (rows := db.execute(statement).rowcount):
                 break

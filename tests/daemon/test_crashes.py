@@ -110,7 +110,7 @@ def test_systemd_hears_of_readiness_progress_and_the_stop(tmp_path, broker):
             hear("READY=1")
             hear("STATUS=Broker: Cannot reach the broker")
             broker.start()
-            hear("STATUS=Watching 1 sensors")
+            hear("STATUS=Sensors: 1; active alarms: 0")
             hear("WATCHDOG=1")
             daemon.process.terminate()
             hear("STOPPING=1")

@@ -1,6 +1,7 @@
 import pytest
 
-from monitor.daemon.influx import Influx, Unavailable
+from monitor.daemon.influx import Influx
+from monitor.daemon.output import Unavailable
 from monitor.settings.services import InfluxSettings
 from monitor.store.outbox import Item
 from tests.daemon.harness import T0, Daemon, one_pump

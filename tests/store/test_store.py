@@ -20,10 +20,10 @@ def span(time=0.0, n=25_000):
 
 def fill_outbox(db):
     for n in range(300):
-        outbox.add(db, "mqtt", b"alarm" * 100, "topic")
-        outbox.add(db, "influx_events", b"alarm" * 100)
+        outbox.add(db, "mqtt", "events", b"alarm" * 100, "topic")
+        outbox.add(db, "influx", "events", b"alarm" * 100)
         for _ in range(20):
-            outbox.add(db, "influx_trend", f"{n:03}".encode() * 300)
+            outbox.add(db, "influx", "trend", f"{n:03}".encode() * 300)
 
 
 def test_a_newer_store_is_refused_and_left_alone(tmp_path):
@@ -48,10 +48,10 @@ def test_at_the_cap_the_oldest_trend_points_go_first_and_alarms_last(tmp_path):
     inbox.add_burst(db, SENSOR, span())
     lost = quota.enforce(db, tmp_path, 3)
     assert lost.keys() == {"points_dropped"} and quota.usage(db)[0] <= 3e6
-    left = outbox.batch(db, "influx_trend", 10**6)
+    left = outbox.batch(db, "influx", "trend", 10**6)
     assert len(left) == 6000 - lost["points_dropped"] and left[-1].payload.startswith(b"299")
     assert quota.enforce(db, tmp_path, 0.6).keys() == {"points_dropped", "bursts_dropped"}
-    assert outbox.sizes(db) == {"mqtt": 300, "influx_events": 300}
+    assert outbox.sizes(db) == {"mqtt": 300, "influx": 300}
 
 
 def test_a_full_disk_makes_room_inside_the_file(tmp_path, monkeypatch):
@@ -62,7 +62,7 @@ def test_a_full_disk_makes_room_inside_the_file(tmp_path, monkeypatch):
     for _ in range(20):
         quota.enforce(db, tmp_path, 2000)
         for _ in range(300):
-            outbox.add(db, "influx_trend", b"new" * 300)
+            outbox.add(db, "influx", "trend", b"new" * 300)
     assert quota.usage(db)[1] == size and outbox.sizes(db)["mqtt"] == 300
 
 

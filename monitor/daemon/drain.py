@@ -1,4 +1,4 @@
-"""Empties the outbox into InfluxDB on a thread of its own, so that a slow server holds up nothing else."""
+"""Empties the outbox into one output on a thread of its own, so that a slow server holds up nothing else."""
 
 import threading
 import time
@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from sqlite3 import Connection
 
 from monitor.daemon.health import Health
-from monitor.daemon.influx import Influx, Receipt
+from monitor.daemon.output import Output, Receipt
 from monitor.store import outbox
 
 _BATCH = 2000
@@ -14,13 +14,13 @@ _GATHER_S = 0.5
 _BACKOFF_S = (0.5, 1, 1, 2, 2, 5, 5, 10)
 
 
-class InfluxDrain:
-    def __init__(self, influx: Influx, db: Connection, health: Health) -> None:
-        self._influx, self._db, self._health = influx, db, health
+class Drain:
+    def __init__(self, output: Output, db: Connection, health: Health) -> None:
+        self._output, self._db, self._health = output, db, health
         self._writing: Future[Receipt] | None = None
         self._next_at = 0.0
         self._failures = 0
-        outbox.unpark(db)
+        outbox.unpark(db, output.name)
 
     @property
     def idle(self) -> bool:
@@ -35,13 +35,14 @@ class InfluxDrain:
         outbox.park(self._db, receipt.refused)
         self._health.counts.update(points_written=len(receipt.accepted), points_refused=len(receipt.refused))
         if error := receipt.stopped_by:
-            self._health.report("InfluxDB", f"{error} The data is kept.")
+            self._health.report(self._output.title, f"{error} The data is kept.")
             wait_s = max(error.retry_after_s, _BACKOFF_S[min(self._failures, len(_BACKOFF_S) - 1)])
             self._next_at, self._failures = time.monotonic() + wait_s, self._failures + 1
             return
         self._failures = 0
         why = next(iter(receipt.refused.values()), None)
-        self._health.report("InfluxDB", why and f"refused points, which are kept until the next reload: {why}")
+        problem = why and f"refused points, which are kept until the next reload: {why}"
+        self._health.report(self._output.title, problem)
 
     def send(self) -> None:
         """Call only between transactions."""
@@ -50,14 +51,14 @@ class InfluxDrain:
         self._next_at = time.monotonic() + (_GATHER_S if len(items) < _BATCH else 0)
         self._writing = Future()
         # Not an executor's thread, which would keep the process from ending while the server hangs.
-        threading.Thread(target=self._write, args=(items, self._writing), name="influx", daemon=True).start()
+        threading.Thread(target=self._write, args=(items, self._writing), name="drain", daemon=True).start()
 
     def _batch(self, most: int) -> list[outbox.Item]:
-        events = outbox.batch(self._db, "influx_events", most)
-        return events + outbox.batch(self._db, "influx_trend", most - len(events))
+        events = outbox.batch(self._db, self._output.name, "events", most)
+        return events + outbox.batch(self._db, self._output.name, "trend", most - len(events))
 
     def _write(self, items: list[outbox.Item], result: Future[Receipt]) -> None:
         try:
-            result.set_result(self._influx.deliver(items))
+            result.set_result(self._output.deliver(items))
         except Exception as error:
             result.set_exception(error)
