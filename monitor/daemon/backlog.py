@@ -16,6 +16,7 @@ from monitor.worker import ATTEMPTS, WorkerLost
 
 MAX_WAITING_BYTES = 128_000_000
 MAX_WAIT_S = 15.0  # by then a stream's newer spans say more
+_AHEAD = 4  # spans for each worker, so that none waits for the service loop
 _COVERAGE_SPANS = 100
 
 
@@ -47,7 +48,7 @@ class Backlog:
 
     @property
     def stalled(self) -> bool:
-        return any(time.monotonic() - job.since > 2 * self._plan.timeout_s for job in self._running)
+        return any(time.monotonic() - job.since > (_AHEAD + 1) * self._plan.timeout_s for job in self._running)
 
     def coverage(self, sensor: SensorId) -> float:
         """The share of the sensor's recent spans that were analysed."""
@@ -73,8 +74,7 @@ class Backlog:
             if job.result.done() and self._deserves_another_try(job):
                 self._start(job)
         self._running = [job for job in self._running if not self._is_over(job)]
-        # One more than each worker can take, so that none waits for this loop.
-        while self._waiting and len(self._running) < 2 * self._plan.pool.workers:
+        while self._waiting and len(self._running) < _AHEAD * self._plan.pool.workers:
             sensor = next(iter(self._waiting))
             job = self._next_of(sensor)
             if sensor in self._waiting:

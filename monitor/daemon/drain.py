@@ -10,7 +10,7 @@ from monitor.daemon.output import Output, Receipt
 from monitor.store import outbox
 
 _BATCH = 2000
-_GATHER_S = 0.5
+_GATHER_S = 1.0
 _BACKOFF_S = (0.5, 1, 1, 2, 2, 5, 5, 10)
 
 

@@ -159,7 +159,9 @@ class Intake:
             if not inbox.was_seen(self._db, digest):
                 inbox.remember(self._db, digest)
                 self._backlog.add(Job(source.sensor, None, inbox.add_burst(self._db, source.sensor, span)))
+        if not source.burst:
+            return
         held_since = source.feed.held_since
-        if source.burst and (spans or held_since != source.released_before):
+        if spans or held_since != source.released_before:
             inbox.release_messages(self._db, source.sensor, math.inf if held_since is None else held_since)
             source.released_before = held_since

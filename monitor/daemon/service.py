@@ -33,6 +33,9 @@ _TICK_S = 0.1  # readings are committed together, so that the disk is synced at 
 _EXPIRY_S = 0.5
 _STATUS_S = 5.0
 _EVENTS_A_STEP = 500
+# Messages handled together cost far less each. But a broker sends only 20 ahead of their acknowledgements.
+_GATHER_S = 0.025
+_BUSY_ACKS = 16
 _FINISH_S = 5.0
 
 
@@ -59,7 +62,10 @@ class Service:
         self._link = self._open_link()
 
     def step(self) -> None:
+        time.sleep(max(0.0, self._due.get("step", 0) - time.monotonic()))
         deliveries = self._take_events()
+        busy = len(deliveries) > _EVENTS_A_STEP / 2 or sum(each.qos for each in deliveries) >= _BUSY_ACKS
+        self._due["step"] = time.monotonic() + (0 if busy else _GATHER_S)
         self._backlog.dispatch()
         if self._is_due("tick", _TICK_S):
             self._tick(time.time())
