@@ -99,6 +99,10 @@ def spoil(payload, chance):
     if chance.random() < 0.5:
         with suppress(ValueError):
             return json.dumps(spoil_value(json.loads(payload), chance)).encode()
+    return spoil_bytes(payload, chance)
+
+
+def spoil_bytes(payload, chance):
     spoilt = bytearray(payload)
     for _ in range(chance.choice((1, 1, 2, 8))):
         at = chance.randrange(min(len(spoilt), chance.choice((40, 10**9))) + 1)
@@ -168,9 +172,9 @@ def session(decoder, seed):
     return tally + Counter(spans=len(spans)), slowest_s
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("decoders", nargs="*", default=DECODERS)
+def main(session=session, decoders=DECODERS, description=__doc__):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("decoders", nargs="*", default=decoders)
     parser.add_argument("--minutes", type=float, default=10, help="for each decoder")
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
@@ -189,7 +193,7 @@ def main():
                     print(f"CRASH session({name!r}, {tally['sessions']}): {error!r:.200}", flush=True)
             cpu_s[name] += time.process_time() - started
             peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            counted = ", ".join(f"{tally[key]} {key}" for key in ("messages", "refused", "spans", "crashes"))
+            counted = ", ".join(f"{count} {key}" for key, count in ({"crashes": 0} | tally).items())
             times = f"{turn * options.minutes / 10:g} min ({cpu_s[name]:.0f} CPU-s)"
             times += f", slowest {1000 * slowest_s[name]:.0f} ms"
             print(f"{name:10} {times}, {counted}, peak {peak_mb:.0f} MB", flush=True)

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
 import pytest
@@ -72,6 +72,32 @@ def test_resaved_file_reads_like_the_clean_one(read, form):
     assert recording.rate == RATE
     np.testing.assert_allclose(recording.samples(), [X], atol=1e-6)
     assert recording.time == (MORNING.timestamp() if form.startswith(("Unix", "ISO")) else None)
+
+
+@pytest.mark.parametrize("hours", [0, 2, 3, 14])  # the clock passes 10:00, noon, 1 PM and midnight
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%d/%m/%Y %H:%M:%S.%f",
+        "%m/%d/%Y %I:%M:%S.%f %p",
+        "%d.%m.%Y %H:%M:%S.%f",
+        "%d-%b-%Y %H:%M:%S.%f",
+        "%Y/%m/%d %H:%M:%S.%f",
+        "%Y-%m-%d %I:%M:%S.%f %p",
+        "%d/%m/%Y %H:%M:%S.%f%z",
+    ],
+)
+def test_a_date_that_can_be_read_in_one_way_dates_the_recording(read, form, hours):
+    zone = timezone(-timedelta(hours=3.5)) if "%z" in form else UTC
+    start = MORNING.replace(day=4 if "%d." in form else 31, tzinfo=zone) + timedelta(hours=hours, seconds=-0.05)
+    recording = read(stamped(form, start))
+    assert (recording.rate, recording.samples().shape, recording.notes) == (RATE, (1, len(X)), ())
+    assert recording.time == pytest.approx(start.timestamp(), abs=1e-3)
+
+
+def test_an_ambiguous_date_is_not_guessed(read):
+    recording = read(stamped("%d/%m/%Y %H:%M:%S.%f"))
+    assert (recording.time, "day first or month first" in recording.notes[0]) == (None, True)
 
 
 def test_jitter_and_coarse_stamps_are_not_gaps(read):

@@ -8,36 +8,35 @@ import numpy as np
 from scipy.io import loadmat
 from scipy.io.matlab import mat_struct, matfile_version
 
-from monitor.errors import BadInput
 from monitor.recordings.contents import Contents, check_loaded_size
+from monitor.recordings.formats.mat_structure import check_structure
 from monitor.recordings.options import ReadOptions
 from monitor.recordings.variables import Variable, contents_of
 
-MAX_NESTING = 32
-_HDF5_VERSION = 2
+_V5, _HDF5 = 1, 2  # as SciPy numbers the versions
 
 
 def read(path: Path, options: ReadOptions) -> Contents:
-    if matfile_version(path)[0] == _HDF5_VERSION:
+    if (version := matfile_version(path)[0]) == _HDF5:
         import h5py
 
         return contents_of(dict(_datasets(h5py.File(path))), options)
     check_loaded_size(path.stat().st_size)
+    if version == _V5:
+        check_structure(path.read_bytes())
     loaded = loadmat(path, simplify_cells=True)
     return contents_of(dict(_leaves("", {name: loaded[name] for name in loaded if not name.startswith("__")})), options)
 
 
-def _leaves(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Variable]]:
-    if depth > MAX_NESTING:
-        raise BadInput(f"its structs are nested deeper than the limit of {MAX_NESTING}.")
+def _leaves(name: str, value: Any) -> Iterator[tuple[str, Variable]]:
     if isinstance(value, mat_struct):
         value = {field: getattr(value, field) for field in value._fieldnames}
     if isinstance(value, Mapping):
         for field, item in value.items():
-            yield from _leaves(f"{name}.{field}" if name else field, item, depth + 1)
+            yield from _leaves(f"{name}.{field}" if name else field, item)
     elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object):
         for number, item in enumerate(value if isinstance(value, list) else value.flat, 1):
-            yield from _leaves(f"{name}{{{number}}}", item, depth + 1)
+            yield from _leaves(f"{name}{{{number}}}", item)
     else:
         yield name, Variable(np.asarray(value))
 

@@ -71,8 +71,10 @@ def read(path: Path, options: ReadOptions) -> Contents:
         clock = Channel("time", channels[3].length, lambda a, b: rows.read(a, b)[:, :4] @ _FEMTO_SECONDS, "s")
         axes = (replace(channel, name=name) for channel, name in zip(channels[4:], _FEMTO_AXES, strict=True))
         channels = [clock, clock, clock, clock, *axes]
-    notes = (f"Blank rows between the samples were passed over: {blank_rows} in all.",) if blank_rows else ()
-    return Contents(tuple(channels), facts_from(layout.titles), notes)
+    notes = [f"Blank rows between the samples were passed over: {blank_rows} in all."] if blank_rows else []
+    if any(len(forms) > 1 for forms in layout.stamp_columns.values()):
+        notes.append("The date could be day first or month first, so only the time of day is used.")
+    return Contents(tuple(channels), facts_from(layout.titles), tuple(notes))
 
 
 def _is_femto(rows: _Rows) -> bool:
@@ -100,7 +102,10 @@ def _parse(path: Path, layout: Layout, rows: _Rows) -> tuple[dict[int, str], int
         places = np.cumsum(missing + 1) - 1
         parsed = np.full((places[-1] + 1, rows.width), np.nan)
         for i in range(rows.width):
-            values = to_seconds(frame[i]) if i in layout.stamp_columns else to_numbers(frame[i], layout.decimal)
+            if (forms := layout.stamp_columns.get(i)) is None:
+                values = to_numbers(frame[i], layout.decimal)
+            else:
+                values = to_seconds(frame[i], forms[0] if len(forms) == 1 else None)
             parsed[places, i] = values
             if len(bad := misspelt(frame[i], values)) > _MOST_GARBLED_SHARE * len(frame) + 1:
                 line, cell = bad.index[0] + layout.first_row + 1, bad.iloc[0][:40]

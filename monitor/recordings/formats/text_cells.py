@@ -1,12 +1,17 @@
 """A column of text cells as numbers. A cell that holds none is a missing sample."""
 
 import re
+from contextlib import suppress
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 TIME_OF_DAY = r"(\d{1,2}):(\d\d):(\d\d(?:[.,]\d+)?)"
+ISO = "ISO8601"
+_DATE = r"^(\w+)[-/. ](\w+)[-/., ]+(\d+)[T, ]"
+_DATE_FORMS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%b %d %Y")
 _NO_SAMPLES = re.compile(r"# |```|(total|sum|mean|average)\b", re.IGNORECASE)
 
 
@@ -30,13 +35,38 @@ def to_numbers(cells: pd.Series, decimal: str) -> NDArray[np.float64]:
     return cells.to_numpy(np.float64, na_value=np.nan)
 
 
-def to_seconds(cells: pd.Series) -> NDArray[np.float64]:
-    """Unix seconds. Of a date that does not start with its year, only the time of day is used: 01/02 is ambiguous."""
+def date_forms(stamp: str) -> list[str]:
+    """The ways in which a stamp's date can be read: none for a bare time of day, and two for 01/02/2026."""
+    if re.match(r"\d{4}\D\d", stamp) and not stamp.endswith("M"):
+        return [ISO]
+    if not (date := re.match(_DATE, stamp)):
+        return []
+    dotted, forms = re.match(r"\d\d?\.\d", stamp), []
+    for form in _DATE_FORMS:
+        with suppress(ValueError):
+            datetime.strptime(" ".join(date.groups()), form)
+            forms.append(form)
+    return forms[:1] if dotted else forms  # whoever writes dots puts the day first
+
+
+def to_seconds(cells: pd.Series, date_form: str | None) -> NDArray[np.float64]:
+    """Unix seconds; with no `date_form`, seconds since midnight."""
     text = cells.str.strip().str.replace(r",(?=\d)", ".", regex=True)
-    if text.str.match(r"\d{4}\D\d").any():
-        since = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce") - pd.Timestamp(0, tz="UTC")
-        return (since / pd.Timedelta(seconds=1)).to_numpy(np.float64, na_value=np.nan)
-    return text.str.extract(TIME_OF_DAY).to_numpy(np.float64, na_value=np.nan) @ np.array([3600, 60, 1])
+    if date_form == ISO:
+        return _unix(text, ISO)
+    parts = text.str.extract(rf"{TIME_OF_DAY} ?(?:([AP]M)|([+-]\d\d):?(\d\d))?")
+    hours, minutes, seconds, zone_h, zone_min = parts[[0, 1, 2, 4, 5]].to_numpy(np.float64, na_value=np.nan).T
+    hours = np.where(parts[3].isna(), hours, hours % 12 + 12 * parts[3].isin(["PM"]))
+    seconds = seconds + 3600 * hours + 60 * minutes
+    if not date_form:
+        return seconds
+    zone_s = np.nan_to_num(3600 * zone_h + 60 * np.copysign(zone_min, zone_h))
+    return _unix(text.str.replace(f"{_DATE}.*", r"\1 \2 \3", regex=True), date_form) + seconds - zone_s
+
+
+def _unix(text: pd.Series, form: str) -> NDArray[np.float64]:
+    moments = pd.to_datetime(text, format=form, utc=True, errors="coerce")
+    return ((moments - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(seconds=1)).to_numpy(np.float64, na_value=np.nan)
 
 
 def misspelt(cells: pd.Series, values: NDArray[np.float64]) -> pd.Series:

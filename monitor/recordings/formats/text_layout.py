@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from monitor.errors import BadInput
-from monitor.recordings.formats.text_cells import TIME_OF_DAY
+from monitor.recordings.formats.text_cells import TIME_OF_DAY, date_forms
 from monitor.recordings.units import standard_unit
 from monitor.tables import SEPARATORS, encoding_of
 
@@ -30,7 +30,7 @@ class Layout:
     names: tuple[str, ...]  # empty texts without a header
     units: tuple[str, ...]
     padded_width: int  # a spreadsheet pads every row to its widest title
-    stamp_columns: tuple[int, ...]  # dates or times of day
+    stamp_columns: dict[int, list[str]]  # dates or times of day, with the ways to read the date
     titles: dict[str, str]  # `Sample Rate: 25600` and its kin
 
 
@@ -50,7 +50,7 @@ def read_layout(path: Path) -> Layout:
     first_cells = _cells(lines[first_row], separator)
     width = max(Counter(map(len, samples or [[]])).most_common(1)[0][0], len(first_cells))
     before = [line for line in lines[:first_row] if any(_cells(line, separator))]
-    stamps = tuple(i for i, cell in enumerate(first_cells) if _STAMP.fullmatch(cell))
+    stamps = {i: date_forms(cell) for i, cell in enumerate(first_cells) if _STAMP.fullmatch(cell)}
     names, units = _header(before, separator, width)
     return Layout(
         encoding=encoding,
