@@ -31,6 +31,8 @@ class Points:
     def __post_init__(self) -> None:
         if not self.shaft_hz.max() <= FASTEST_SHAFT_HZ:
             raise BadInput(f"a shaft cannot turn at {self.shaft_hz.max() * 60:g} rpm. Are `kind` and `scale` right?")
+        # Between denormal numbers, interpolation can go below zero.
+        object.__setattr__(self, "shaft_hz", self.shaft_hz.round(12))
 
 
 def _field(document: Any, settings: SpeedSettings) -> Any:

@@ -9,3 +9,7 @@ from benchmarks.fuzz_payloads import DECODERS, session
 def test_spoilt_messages_are_refused_or_used_and_nothing_else(decoder):
     tally = sum((session(decoder, seed)[0] for seed in range(30)), Counter())
     assert min(tally["refused"], tally["spans"]) > 20
+
+
+def test_a_vanishing_speed_does_not_turn_negative():
+    assert session("speed", 854)[0]["spans"]
