@@ -61,6 +61,7 @@ def _root(
 def main() -> None:
     # Work is spread over processes; a thread pool in each would fight them for the same cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     group = typer.Typer(cls=_LazyGroup, callback=_root, no_args_is_help=True, **_PLAIN)
     for name, summary in COMMANDS.items():
         group.command(name, short_help=summary)(lambda: None)

@@ -49,7 +49,7 @@ class Watch:
         for occasion in self._occasions(outcome, failed=reading is not result):
             try:
                 self._captures.save(sensor, job.span, occasion)
-            except OSError as error:
+            except (OSError, UnicodeError) as error:
                 self._health.warn("Captures", f"a waveform of {sensor} was not saved: {error}")
         if reading is result or now < record.heard + self._patience_s(sensor) + _LONGEST_BLIND_S:
             deadline = now + self._patience_s(sensor)

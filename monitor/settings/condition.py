@@ -1,11 +1,12 @@
 """How readings become states: delays, the baseline and velocity limits."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from monitor.errors import BadInput
 from monitor.settings.base import Duration, Section
+from monitor.settings.payload import AnySpelling
 
 MachineClass = Literal["medium_rigid", "medium_flexible", "large_rigid", "large_flexible"]
 
@@ -23,7 +24,7 @@ _ZONE_STEP = 1.6  # from one zone boundary to the next
 class ConditionSettings(Section):
     """Given for the whole file, a machine or a sensor; the nearest wins, key by key."""
 
-    machine_class: MachineClass | None = None
+    machine_class: Annotated[MachineClass | None, AnySpelling] = None
     velocity_warning_mm_s: PositiveFloat | None = None
     velocity_danger_mm_s: PositiveFloat | None = None
     stopped_g: float = Field(STOPPED_G, ge=0)

@@ -16,6 +16,7 @@ KeyPath = tuple[str | int, ...]
 # Only what reads back unchanged is converted. YAML 1.1 would turn 007, 1.10, no and 12:30 into something else.
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
 _DECIMAL = re.compile(r"-?(0|[1-9]\d{0,8})\.\d{0,5}[1-9]")
+_NO_BREAK_SPACE = re.compile(rb"(?m)^(?: *|[^#\n]*:)\xc2\xa0")  # where YAML needs a real one
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
@@ -40,6 +41,9 @@ class Document:
                 content = file.read(MAX_BYTES + 1)
             if len(content) > MAX_BYTES:
                 raise BadInput(f"{self.path}: a configuration may have at most {MAX_BYTES // 10**6} MB.")
+            if pasted := _NO_BREAK_SPACE.search(content):
+                line = content.count(b"\n", 0, pasted.start()) + 1
+                raise BadInput(f"{self.path}:{line}: a no-break space, as pasted from a page. Type a plain one.")
             return yaml.compose(content, yaml.SafeLoader)
         except OSError as error:
             raise BadInput(f"{self.path}: {error.strerror}.") from error

@@ -9,7 +9,7 @@ from monitor.errors import BadInput
 from monitor.settings.base import Duration, Section, Topic, folder_of
 from monitor.settings.bearing import Bearings
 from monitor.settings.condition import ConditionSettings
-from monitor.settings.payload import PayloadSettings
+from monitor.settings.payload import AnySpelling, PayloadSettings
 from monitor.settings.speed import SpeedSettings
 from monitor.shipped import find_model
 
@@ -39,7 +39,7 @@ class SensorSettings(Section):
     gear_teeth: Counts = ()
     model: ModelPath | None = None
     window_share: float = Field(1.0, gt=0, le=1)  # of each span's windows, those that the site model sees
-    mode: Literal["stream", "burst"] = "stream"
+    mode: Annotated[Literal["stream", "burst"], AnySpelling] = "stream"
     silent_after: Duration | None = None  # by default it follows the sensor's own pace
     payload: PayloadSettings = PayloadSettings()
     condition: ConditionSettings = ConditionSettings()

@@ -42,6 +42,7 @@ def test_the_smallest_configuration_gives_the_right_values(load, tmp_path):
     [
         (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
         (CLEAN, "utf-16"),
+        (CLEAN + "        mode: Stream  # why:\xa0so\n", "utf-8"),
         ("---\n" + CLEAN.replace("\n", "  # why\n\n") + "...\n", "utf-8"),
         (CLEAN.replace("6205", '"6205"').replace("12000", "'12000'"), "utf-8"),
         (CLEAN.replace("6205", "SKF 6205-2RS1/C3").replace("12000", "1.2e4"), "utf-8"),
@@ -79,6 +80,8 @@ def test_names_are_not_read_as_numbers_dates_or_booleans(load, name):
             ":8: machines.pump-1.sensors.drive-end.topic: this key is required",
         ),
         ("        bearing: 6205", "        rate: 1", ":11: machines.pump-1.sensors.drive-end.rate: given twice"),
+        ("rate: ", "rate:\xa0", ":10: a no-break space"),
+        ("    speed", "\xa0\xa0  speed", ":6: a no-break space"),
         ("    speed", "\tspeed", ":6: not valid YAML: found a tab"),
         ("  pump-1:", "  pump/1:", ":5: machines.pump/1: 'pump/1' cannot be part of an MQTT topic"),
         ("drive-end:", "'de#1':", "cannot be part of an MQTT topic"),
