@@ -33,10 +33,6 @@ def status_topic(instance: str) -> str:
     return f"{PREFIX}/status/{instance}"
 
 
-def command_topic(sensor: SensorId) -> str:
-    return f"{PREFIX}/command/{sensor}"
-
-
 def state_message(sensor: SensorId, state: State) -> dict[str, Any]:
     """Flat, so that the same names serve MQTT, InfluxDB and the local trend."""
     message: dict[str, Any] = {

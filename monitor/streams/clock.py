@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from monitor.records import Span
 from monitor.streams.pace import MOST_JITTER_S
 from monitor.streams.packet import Packet
 
@@ -9,6 +10,8 @@ EARLIEST = 978307200.0  # 2001; clocks that were never set start at 1970 or 2000
 FURTHEST_AHEAD_S = 366 * 86400.0  # a replay runs ahead of the wall clock
 LIVE_AFTER_S = 30.0
 STEP_S = 60.0
+LIVE_LEAD_S = 2.0
+LEAST_STEP_S = 0.001
 SLEW = 0.025  # covers every error of rate that is too small to be corrected
 
 
@@ -25,6 +28,7 @@ class Clock:
         self._skew_s = 0.0  # the sender's clock less ours
         self._skew_since: float | None = None
         self._jumped_ahead = False
+        self._last_span = (float("-inf"), float("-inf"))  # its published time, and its arrival
 
     def place(self, packet: Packet, follows: bool, duration_s: float) -> float:
         """The published time of a packet's first sample."""
@@ -40,6 +44,18 @@ class Clock:
             self._skew_s, self._skew_since = skew_s, packet.received
         time = max(packet.time + self.offset_s, earliest)
         self._last, self._end = (packet.time, duration_s, packet.received), time + duration_s
+        return time
+
+    def date_span(self, span: Span, stamp: float | None, arrived: float) -> float:
+        """Counting an undated backlog's samples runs into the future. That lead is capped, and then given back."""
+        time, (last_time, last_arrived) = span.time, self._last_span
+        if stamp is None or not plausible(stamp, arrived):
+            if (waited_s := arrived - last_arrived) < span.duration_s / 2:
+                latest = arrived + STEP_S
+            else:
+                latest = max(arrived + LIVE_LEAD_S, last_time + min(waited_s, span.duration_s) / 2)
+            time = max(min(time, latest), last_time + LEAST_STEP_S)
+        self._last_span = time, arrived
         return time
 
     def _offset_after_break(self, packet: Packet, skew_s: float, duration_s: float) -> float:

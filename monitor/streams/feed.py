@@ -132,7 +132,8 @@ class Feed:
 
     def _await_speed(self, span: Span, offsets_s: Seconds, arrivals: Seconds, since: float, last: float) -> None:
         stamp = span.time - (self._clock.offset_s if self.stamped else 0)
-        span = replace(span, notes=self._notes())
+        time = self._clock.date_span(span, stamp if self.stamped else None, float(arrivals[0]))
+        span = replace(span, time=time, notes=self._notes())
         if self._shape.g_per_value == 1 and are_counts(span.samples):
             span = replace(span, calibrated=False, notes=(*span.notes, COUNTS))
         self._aligner.waiting.append(Waiting(span, stamp, self.stamped, offsets_s, arrivals, float(since), float(last)))

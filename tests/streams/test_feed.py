@@ -222,3 +222,13 @@ def test_an_idle_feed_needs_no_ticks_and_holds_nothing():
     assert rig.feed.held_since == pytest.approx(NOW + 3.1, abs=1e-3)
     rig.finish()
     assert (rig.feed.waiting, rig.feed.held_since) == (False, None)
+
+
+@pytest.mark.parametrize("start", [None, 100.0])
+def test_an_undated_backlog_from_the_broker_does_not_put_the_trend_in_the_future(start):
+    rig, messages = Rig(), blocks(780, size=250, start=start)
+    spans = rig.play(messages[:2400], 1e-3).play(messages[2400:], 0.25).finish()
+    assert len(spans) == 260
+    leads_s = [span.time - left for span, left in zip(spans, rig.left_at, strict=True)]
+    assert max(leads_s) <= 60 and -4 < leads_s[-1] < 0
+    assert np.diff([span.time for span in spans[-10:]]) == pytest.approx(3, abs=0.01)
