@@ -70,6 +70,12 @@ class Analysis:
     def reason(self) -> str:
         return self.verdict.reason
 
+    @property
+    def standing(self) -> list[Verdict]:
+        """The bearing and vibration alarms that are active at the end of a history."""
+        concerns = self.states[-1].concerns if self.is_history else ()
+        return [Verdict(each.severity, each.fault, each.reason) for each in concerns if each.kind != "sensor"]
+
 
 def diagnose(
     x: ArrayLike,
@@ -179,6 +185,7 @@ class _Judge:
             self._examples[kind] = (span, state)
 
 
-def _clarity(span: Span, state: State) -> tuple[int, float]:
+def _clarity(span: Span, state: State) -> tuple[int, float, float]:
     evidence = state.reading.evidence if state.reading else None
-    return round(span.duration_s), evidence.prominence_db if evidence and state.instant.fault else 0.0
+    prominence_db = evidence.prominence_db if evidence and state.instant.fault else 0.0
+    return round(span.duration_s), prominence_db, state.reading.levels["rms_g"] if state.reading else 0.0

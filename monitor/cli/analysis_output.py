@@ -17,7 +17,7 @@ from monitor.condition.advice import advice
 from monitor.history import Analysis
 from monitor.messages import alarm_message, rfc3339, state_message
 from monitor.recordings.series import Series
-from monitor.records import Fault
+from monitor.records import Fault, Verdict
 
 _COLOURS = {"healthy": "green", "warning": "yellow", "danger": "red", "sensor_fault": "magenta"}
 _WIDEST = 110
@@ -41,14 +41,10 @@ def as_message(analysis: Analysis) -> dict[str, Any]:
 
 
 def print_analysis(analysis: Analysis, series: Series) -> None:
-    verdict = analysis.verdict
-    typer.secho(
-        _named(verdict.state.replace("_", " ").upper(), verdict.fault), fg=_COLOURS.get(verdict.state), bold=True
-    )
-    _paragraph(verdict.reason)
-    if verdict.state != "healthy":
-        _paragraph(advice(verdict))
-    print()
+    if analysis.state not in ("warning", "danger"):  # a stop or a bad signal must not hide the damage
+        for standing in analysis.standing:
+            _print_verdict(standing, " (the alarm stands)")
+    _print_verdict(analysis.verdict)
     _paragraph(_summary(analysis, series))
     if classes := Counter(s.reading.site.model_class for s in analysis.states if s.reading and s.reading.site):
         _paragraph(f"Site model: {_tally(classes)}.")
@@ -62,6 +58,15 @@ def print_analysis(analysis: Analysis, series: Series) -> None:
         print(printable(f"  {_when(alarm.time, analysis.dated)}  {alarm.event:<9}  {what}{source}"))
         if alarm.event != "cleared":
             _paragraph(alarm.reason, "      ")
+
+
+def _print_verdict(verdict: Verdict, remark: str = "") -> None:
+    title = _named(verdict.state.replace("_", " ").upper(), verdict.fault)
+    typer.secho(title + remark, fg=_COLOURS.get(verdict.state), bold=True)
+    _paragraph(verdict.reason)
+    if verdict.state != "healthy":
+        _paragraph(advice(verdict))
+    print()
 
 
 @contextmanager

@@ -28,9 +28,10 @@ def write_report(settings: Settings, path: Path, target: str | None = None) -> N
     from monitor.report.plant import write_plant_report
 
     wanted = set(settings.select(target) if target else settings.sensors())
-    rows = [row for row in read_board(settings).sensors if (row["machine"], row["sensor"]) in wanted]
+    board = read_board(settings)
+    rows = [row for row in board.sensors if (row["machine"], row["sensor"]) in wanted]
     if not rows:
         raise BadInput(
             f'"{target}" is watched by an instance that has not run on this computer. Make the report there.'
         )
-    write_plant_report(settings, rows, target or "All machines", path)
+    write_plant_report(settings, rows, target or "All machines", path, all(each["running"] for each in board.daemons))

@@ -5,7 +5,6 @@ from datetime import UTC
 from pathlib import Path
 
 from monitor.history import Analysis, Subject
-from monitor.records import Verdict
 from monitor.report.page import write_page
 from monitor.report.sensor import Dossier, Exhibit, banners_of, sensor_chapter
 from monitor.report.words import Clock
@@ -17,17 +16,15 @@ def write_analysis_report(analysis: Analysis, path: Path) -> None:
     assert reading
     # One recording is judged with no alarm delay, so its readings are shown without one.
     states = [state if analysis.is_history else replace(state, verdict=state.instant) for state in analysis.states]
-    concerns = states[-1].concerns if analysis.is_history else ()
-    alarms = [Verdict(c.severity, c.fault, c.reason) for c in concerns if c.kind != "sensor"]
-    source = f" of {Path(span.source).name}" if span.source else ""
+    source = f" in {Path(span.source).name}" if span.source else ""
     dossier = Dossier(
         name=_name(analysis),
         setup=analysis.subject.setup,
         clock=clock,
-        banners=banners_of(analysis.verdict, alarms),
+        banners=banners_of(analysis.verdict, analysis.standing),
         trend=[TrendPoint.of(state) for state in states],
         events=[event.alarm for event in analysis.events] if analysis.is_history else (),
-        exhibit=Exhibit(span, reading, f"The span{source} at {clock.text(span.time)}."),
+        exhibit=Exhibit(span, reading, f"The span that is drawn starts at {clock.text(span.time)}{source}."),
         notes=list(dict.fromkeys((*analysis.notes, *span.notes))),
         typical=None if analysis.is_history else TrendPoint.of(analysis.shown_state),
     )

@@ -23,6 +23,8 @@ _STYLE: dict[str, Any] = {
     "svg.fonttype": "none",  # the browser sets the text, in whatever script it is
     "svg.hashsalt": "report",
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.08,  # the browser's font may be a little larger
     "font.size": 8.5,
     "text.color": INK,
     "axes.labelcolor": INK,

@@ -14,6 +14,7 @@ from monitor.report.page import Picture
 from monitor.report.words import FAULT_COLOURS, spoken
 
 _HARMONICS = 5
+_SLIP = 0.006  # half the width of the band behind a blamed line
 _LEAST_TOP_DB = 30  # so that noise looks like noise
 _LONGEST_NAME = 16
 
@@ -77,9 +78,12 @@ def _ruler(ruler: Axes, axes: Axes, lanes: Sequence[Family], top_order: float) -
         ruler.plot(sidebands, np.full(len(sidebands), row), "|", color=lane.colour, markersize=5)
         if lane.blamed:
             for harmonic, order in enumerate(orders, 1):
-                axes.axvline(order, color=lane.colour, alpha=0.25, linewidth=5, zorder=1)
+                axes.axvspan(
+                    order * (1 - _SLIP), order * (1 + _SLIP), color=lane.colour, alpha=0.2, linewidth=4, zorder=1
+                )
                 where = axes.get_xaxis_transform()
-                axes.text(order, 0.98, f"  {harmonic}", transform=where, va="top", color=lane.colour, weight="bold")
+                style = {"va": "top", "color": lane.colour, "weight": "bold"}
+                axes.text(order * (1 + _SLIP), 0.98, f" {harmonic}", style, transform=where)
             for order in sidebands:
                 axes.axvline(order, color=lane.colour, linestyle=":", linewidth=0.8, zorder=1)
     ruler.set_yticks(range(len(lanes)), [f"{lane.label} {lane.order:.2f}×" for lane in lanes])

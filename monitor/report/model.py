@@ -15,6 +15,11 @@ from monitor.training.summary import evaluation_tables, scores_table, training_t
 _LONGEST_LABEL = 28
 _MOST_NUMBERED_CELLS = 900
 _PLOTS_A_ROW = 3
+_LETTERS_ACROSS = 110
+_SAME_RECORDINGS = (
+    "The model learnt from the earlier parts of these recordings, so it will do less well on another bearing or "
+    "another day. `evaluate` judges it on other recordings."
+)
 
 
 def write_model_report(result: Training | Evaluation, name: str, path: Path, notes: Sequence[str] = ()) -> None:
@@ -22,7 +27,7 @@ def write_model_report(result: Training | Evaluation, name: str, path: Path, not
         sections = [_test("Result", result), Section("Data", parts=[next(evaluation_tables(result))])]
         write_page(path, "Model evaluation", name, [Chapter(name, (), _scores(result), notes, sections)])
         return
-    sections = [_test("Tested on the last fifth of each recording", result.test)]
+    sections = [_test("Tested on the last fifth of each recording", result.test, _SAME_RECORDINGS)]
     if result.new_recordings:
         sections.append(_test("A twin of the model, tested on whole recordings kept from it", result.new_recordings))
     sections.append(Section("Training", parts=[_curves_picture(result.curves), next(training_tables(result))]))
@@ -40,11 +45,11 @@ def _scores(evaluation: Evaluation) -> list[tuple[str, str]]:
     ]
 
 
-def _test(title: str, evaluation: Evaluation) -> Section:
+def _test(title: str, evaluation: Evaluation, text: str = "") -> Section:
     windows = evaluation.windows
     what, confusion = ("windows", windows.confusion) if windows else ("readings", evaluation.readings.confusion)
     pictures = [_confusion_picture(confusion, what)] if confusion.true else []
-    return Section(title, parts=[*pictures, scores_table("Scores", evaluation)])
+    return Section(title, text, [*pictures, scores_table("Scores", evaluation)])
 
 
 def _confusion_picture(confusion: Confusion, what: str) -> Picture:
@@ -60,7 +65,9 @@ def _confusion_picture(confusion: Confusion, what: str) -> Picture:
             colour = "white" if abs(tints[row, column]) > 0.6 else INK
             axes.text(column + 0.5, row + 0.5, str(counts[row, column]), ha="center", va="center", color=colour)
         said, true = ([_cut(name) for name in names] for names in (confusion.said, confusion.true))
-        axes.set_xticks(np.arange(len(said)) + 0.5, said, rotation=30, ha="right", rotation_mode="anchor")
+        axes.set_xticks(np.arange(len(said)) + 0.5, said)
+        if len(said) * max(map(len, said)) > _LETTERS_ACROSS:
+            axes.set_xticklabels(said, rotation=30, ha="right", rotation_mode="anchor")
         axes.set_yticks(np.arange(len(true)) + 0.5, true)
         axes.set(xlabel="The model's class", ylabel="True class", ylim=(len(true), 0))
         axes.tick_params(length=0, labelcolor=INK)

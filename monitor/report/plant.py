@@ -32,19 +32,20 @@ _OCCASIONS: dict[Occasion, str] = {
 Row = Mapping[str, Any]  # a sensor's present state message, with its alarm messages under "alarms"
 
 
-def write_plant_report(settings: Settings, rows: Sequence[Row], title: str, path: Path) -> None:
+def write_plant_report(settings: Settings, rows: Sequence[Row], title: str, path: Path, running: bool) -> None:
     """Every sensor gets a line, and the worst few a chapter."""
     summaries = {SensorId(row["machine"], row["sensor"]): _summary(row) for row in rows}
     ranked = sorted(summaries, key=lambda sensor: -max(STATE_CODES[b.state] for b in summaries[sensor].banners))
     chapters = [sensor_chapter(_dossier(settings, sensor, summaries[sensor])) for sensor in ranked[:MOST_CHAPTERS]]
+    absent = "" if running else "The daemon is not running, so nothing is being watched. "
     if len(rows) == 1:
-        write_page(path, "Bearing report", chapters[0].title, chapters)
+        write_page(path, "Bearing report", chapters[0].title, chapters, lead=absent)
         return
     counts = Counter(summaries[sensor].banners[0].state for sensor in ranked)
     lead = f"{len(rows)} sensors: {', '.join(f'{count} {spoken(state)}' for state, count in counts.items())}."
     if len(rows) > MOST_CHAPTERS:
         lead += f" The first {MOST_CHAPTERS} are shown in full; `report MACHINE/SENSOR` shows any other."
-    write_page(path, "Bearing report", title, chapters, [summaries[sensor] for sensor in ranked], lead)
+    write_page(path, "Bearing report", title, chapters, [summaries[sensor] for sensor in ranked], absent + lead)
 
 
 def _summary(row: Row) -> Summary:

@@ -62,7 +62,7 @@ def sensor_chapter(dossier: Dossier) -> Chapter:
     unit = "g" if not exhibit or exhibit.span.calibrated else "raw units"
     if exhibit:
         pictures = list(_pictures(exhibit, dossier.setup, unit))
-        evidence = Section("Evidence", f"{exhibit.origin} {_about(exhibit)}", pictures)
+        evidence = Section("Evidence", f"{exhibit.origin} {_about(exhibit, dossier.banners)}", pictures)
     else:
         wanted = f"No waveform of this sensor has been saved. `capture {dossier.name}` saves its next one."
         evidence = Section("Evidence", wanted)
@@ -77,7 +77,11 @@ def _facts(dossier: Dossier, unit: str) -> Iterator[tuple[str, str]]:
         return
     last = dossier.typical or next((point for point in reversed(measured) if point.state != "stopped"), measured[-1])
     levels = last.levels
-    yield "Speed", "unknown" if last.rpm is None else f"{last.rpm:.0f} rpm"
+    rpms = [point.rpm for point in (measured if dossier.typical else [last]) if point.rpm is not None]
+    if rpms and min(rpms) < (1 - _NOTABLE_SPEED_CHANGE) * max(rpms):
+        yield "Speed", f"{min(rpms):.0f} to {max(rpms):.0f} rpm"
+    else:
+        yield "Speed", "unknown" if last.rpm is None else f"{last.rpm:.0f} rpm"
     yield "Acceleration", f"{levels['rms_g']:.3g} {unit} RMS"
     if "velocity_mm_s" in levels:
         yield "Velocity", f"{levels['velocity_mm_s']:.2f} mm/s RMS"
@@ -121,11 +125,12 @@ def _told(event: Alarm | Mark) -> tuple[str, str]:
     return f"{event.event.capitalize()}{by}: {event.severity}, {subject}", event.note or ("" if by else event.reason)
 
 
-def _about(exhibit: Exhibit) -> str:
+def _about(exhibit: Exhibit, banners: Sequence[Banner]) -> str:
     span, reading = exhibit.span, exhibit.reading
     axis = f", axis {reading.axis + 1} of {len(span.samples)}" if len(span.samples) > 1 else ""
     found = (part.reason for part in (reading.check, reading.evidence, reading.site) if part)
-    return " ".join((f"{span.duration_s:.3g} s at {span.rate:g} Hz{axis}.", *found))
+    unsaid = (reason for reason in found if not any(reason in banner.reason for banner in banners))
+    return " ".join((f"It is {span.duration_s:.3g} s at {span.rate:g} Hz{axis}.", *unsaid))
 
 
 def _pictures(exhibit: Exhibit, setup: Setup, unit: str) -> Iterator[Picture]:

@@ -30,7 +30,7 @@ def waveform_picture(samples: NDArray[np.float32], rate: float, shaft_hz: float 
         whole.set(title="The whole span", xlabel="Time (s)", ylabel=f"Acceleration ({unit})")
         draw_dense(close, times_s[near], samples[near], 600)
         turns = f", {size / rate * shaft_hz:.2g} turns" if shaft_hz else ""
-        close.set(title=f"Round the highest peak{turns}", xlabel="Time (s)")
+        close.set(title=f"Around the highest peak{turns}", xlabel="Time (s)")
         caption = "Advanced damage shows as sharp, evenly spaced blows. Early damage is usually hidden in the noise."
         return Picture("Waveform", caption, svg_of(figure))
 

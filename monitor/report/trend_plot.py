@@ -22,6 +22,10 @@ _DOTTED_UP_TO = 80  # points
 _GAP_INTERVALS = 12  # the store thins its points tenfold from one age to the next
 _GAP_SHARE = 0.01  # of the plot's width
 _LABEL_SHARE = 0.022
+_STEADY_SHARE = 0.02  # a speed that varies less is not worth a plot
+_DATE_FORMS = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S"]  # for ticks a year to a second apart
+_DATE_STARTS = ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M:%S"]
+_DATE_CORNERS = ["", "%Y", "%Y", "%Y-%m-%d", "%Y-%m-%d", "%Y-%m-%d"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ def trend_picture(points: Sequence[TrendPoint], flags: Sequence[Flag], clock: Cl
         "rpm": lambda axes: _speed(axes, series),
     }
     heights = {name: 0.7 if name == "rpm" else 1.3 for name in panels if series.has(name)}
+    if "rpm" in heights and np.nanmin(rpm := series.values("rpm")) > (1 - _STEADY_SHARE) * np.nanmax(rpm):
+        del heights["rpm"]
     with canvas(1.0 + sum(height + 0.3 for height in heights.values())) as figure:
         rows = figure.subplots(1 + len(heights), squeeze=False, sharex=True, height_ratios=[0.2, *heights.values()])
         strip, *others = rows[:, 0]
@@ -53,7 +59,8 @@ def trend_picture(points: Sequence[TrendPoint], flags: Sequence[Flag], clock: Cl
             panels[name](axes)
         _flags(strip, others, flags, axis)
         axis.label(rows[-1, 0])
-        caption = "The envelope level rises as damage grows, and the fault lines say which part it is."
+        caption = "The envelope level rises as damage grows." * (level == "envelope_g")
+        caption += " The fault lines say which part it is." * ("outer_race_g" in heights)
         caption += " Dashed lines are what the sensor learnt as normal." * series.has(f"baseline_{level}")
         return Picture("Trend", caption + " Numbers refer to the events below." * bool(flags), svg_of(figure))
 
@@ -81,7 +88,9 @@ class _TimeAxis:
         zone = self.clock.moment(self.end).tzinfo
         locator = dates.AutoDateLocator(zone, minticks=4, maxticks=10)
         axes.xaxis.set_major_locator(locator)
-        axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, zone))
+        axes.xaxis.set_major_formatter(
+            dates.ConciseDateFormatter(locator, zone, _DATE_FORMS, _DATE_CORNERS, _DATE_STARTS)
+        )
         axes.set_xlabel(f"Time ({self.clock.moment(self.end):%Z})")
 
 
@@ -92,7 +101,10 @@ class _Series:
     gap_after: NDArray[np.bool_]
 
     def values(self, name: str) -> NDArray[np.float64]:
-        found = (p.rpm if name == "rpm" else p.levels.get(name, p.references.get(name)) for p in self.points)
+        """Levels are left out during a stop: they read decades lower, and would flatten all the rest."""
+        if name == "rpm":
+            return np.array([point.rpm for point in self.points], float)
+        found = (None if p.state == "stopped" else p.levels.get(name, p.references.get(name)) for p in self.points)
         return np.array(list(found), float)
 
     def has(self, name: str) -> bool:
@@ -107,11 +119,11 @@ class _Series:
         breaks = np.flatnonzero(np.diff(stretch[kept])) + 1
         return np.insert(self.x[kept], breaks, self.x[kept][breaks]), np.insert(y[kept], breaks, np.nan)
 
-    def draw(self, axes: Axes, name: str, colour: str, label: str = "") -> None:
+    def draw(self, axes: Axes, name: str, colour: str, label: str = "", zorder: float = 2) -> None:
         x, y = self.line(name)
         beside = np.pad(np.isnan(y), 1, constant_values=True)
         dotted = (beside[:-2] & beside[2:]) | (len(y) <= _DOTTED_UP_TO)
-        axes.plot(x, y, ".-", color=colour, label=label, markersize=3.5, markevery=dotted.tolist())
+        axes.plot(x, y, ".-", color=colour, label=label, markersize=3.5, markevery=dotted.tolist(), zorder=zorder)
 
 
 def _gaps(times: NDArray[np.float64]) -> NDArray[np.bool_]:
@@ -143,9 +155,10 @@ def _states(axes: Axes, series: _Series) -> None:
 
 def _levels(axes: Axes, series: _Series, lines: Mapping[str, tuple[str, str]], title: str, unit: str) -> None:
     drawn = [name for name in lines if series.has(name)]
+    tallest = max(drawn, key=lambda name: np.nanmax(series.values(name)))
     for name in drawn:
         label, colour = lines[name]
-        series.draw(axes, name, colour, label)
+        series.draw(axes, name, colour, label, 3 if name == tallest else 2)
     baselines = {f"baseline_{name}": lines[name][1] for name in drawn if series.has(f"baseline_{name}")}
     for name, colour in baselines.items():
         axes.plot(*series.line(name), "--", color=colour, linewidth=0.8)
@@ -153,7 +166,6 @@ def _levels(axes: Axes, series: _Series, lines: Mapping[str, tuple[str, str]], t
         axes.plot([], [], "--", color=MUTED, label="baseline")
     values = np.concatenate([series.values(name) for name in (*drawn, *baselines)])
     values = values[values > 0]
-    # A stop reads decades lower, and would flatten all the rest.
     low, high = max(values.min() / 1.5, float(np.median(values)) / 20), 1.5 * values.max()
     widening = max(np.sqrt(10 * low / high), 1)  # to a decade, so that scatter does not look like change
     use_log_scale(axes, low / widening, high * widening)
