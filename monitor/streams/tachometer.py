@@ -68,10 +68,6 @@ def speed_from_pulses(times_s: ArrayLike, pulses_per_turn: float = 1.0) -> Speed
     return Speed(times[first] + (times[last] - times[first]) / 2, shaft_hz, "tachometer")
 
 
-def speed_from_train(samples: ArrayLike, rate: float, pulses_per_turn: float = 1.0) -> Speed | None:
-    return speed_from_pulses(pulse_times(samples, rate), pulses_per_turn)
-
-
 def section(speed: Speed, start_s: float, duration_s: float, ratio: float = 1.0) -> Speed:
     """The part of a curve that goes with one span, on a shaft `ratio` times as fast."""
     if speed.offsets_s.size == 1:

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.streams.tachometer import pulse_times, repair, speed_from_pulses, speed_from_train
+from monitor.streams.tachometer import pulse_times, repair, speed_from_pulses
 
 
 @pytest.fixture(scope="module")
@@ -58,15 +58,15 @@ def test_uneven_teeth_cause_no_ripple():
 def test_a_noisy_train_gives_its_speed(duty):
     noise = np.random.default_rng(0).normal(0, 0.1, 60000)
     train = 5.0 * (np.arange(60000) / 20000 * 24.7 % 1 < duty) - 12 + noise
-    assert speed_from_train(train, 20000).shaft_hz == pytest.approx(24.7, rel=0.002)
+    assert speed_from_pulses(pulse_times(train, 20000)).shaft_hz == pytest.approx(24.7, rel=0.002)
 
 
 def test_a_fine_encoder_is_not_limited_by_the_sample_rate():
     train = np.arange(200000) / 200000 * 27.3 * 1024 % 1 < 0.5
-    assert speed_from_train(train, 200000, 1024).shaft_hz == pytest.approx(27.3, rel=3e-4)
+    assert speed_from_pulses(pulse_times(train, 200000), 1024).shaft_hz == pytest.approx(27.3, rel=3e-4)
 
 
 @pytest.mark.parametrize("train", [[], [1], np.zeros(100), np.random.default_rng(0).normal(size=10000)])
 def test_noise_has_no_pulses(train):
     assert pulse_times(train, 1000).size == 0
-    assert speed_from_train(train, 1000) is None
+    assert speed_from_pulses(pulse_times(train, 1000)) is None
