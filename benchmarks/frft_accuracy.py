@@ -61,6 +61,13 @@ def steady(entries: Iterable[Entry], seconds: float = 3.0) -> Iterator[Case]:
         yield recording.samples()[0, : int(seconds * recording.rate)], recording.rate, recording.speed
 
 
+def steady_windows(entries: Iterable[Entry]) -> Iterator[Case]:
+    for entry in entries:
+        recording = entry.open()
+        for window in cut_windows(recording.samples()[0], recording.rate, recording.speed, RATE, WINDOW):
+            yield window.samples, RATE, window.speed
+
+
 def coefficient_errors(cases: Iterable[Case], order: float = 1.0) -> np.ndarray:
     """Each case's error as a share of `order`; NaN where there is no coefficient."""
     found = (measure(*case, Setup()) for case in cases)
@@ -94,6 +101,7 @@ def _coefficients(entries: list[Entry]) -> None:
     print("Fault coefficient")
     for fault, order in (("inner_race", 5.43), ("outer_race", 3.57)):
         _print(f"simulated {fault}", coefficient_errors(simulated(210, fault), order), 0.01)
+        _print("the same, 3 s", coefficient_errors(simulated(210, fault, seconds=3), order), 0.01)
     _print("simulated healthy", coefficient_errors(simulated(210, None)))
     _print("simulated healthy with an impostor", coefficient_errors(simulated(260, None, impostors=True)))
     noise = ((np.random.default_rng(_FIRST_SEED + seed).normal(size=WINDOW), RATE, RUN_UP) for seed in range(500))
@@ -105,6 +113,7 @@ def _coefficients(entries: list[Entry]) -> None:
     healthy = [entry for entry in entries if entry.fault == "healthy"]
     _print("healthy recordings, resampled", coefficient_errors(case for entry in healthy for case in resampled(entry)))
     _print("healthy recordings, first 3 s", coefficient_errors(steady(healthy)))
+    _print("healthy recordings, every window", coefficient_errors(steady_windows(healthy)))
     for fault in ("inner_race", "outer_race", "rolling_element") if entries else ():
         own = [entry for entry in entries if entry.fault == fault]
         for seconds in (3, 1):

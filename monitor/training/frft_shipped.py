@@ -22,7 +22,8 @@ _NOTE = (
     f"between {SLOWEST_HZ:g} and {FASTEST_HZ:g} Hz, running up, down or steadily. Damage is 1 to 4 times the "
     "background, and half the machines also have a source such as looseness or gear mesh. It has seen neither the "
     "Ottawa recordings nor any other real one. It knows only the ER16K's orders, 3.57 and 5.43: on a bearing whose "
-    "outer race is near 5.43 it would name the wrong race. For a real machine, train on that machine's recordings."
+    "outer race is near 5.43 it would name the wrong race. Faint damage, and damage to a ball, often look healthy to "
+    "it. For a real machine, train on that machine's recordings."
 )
 
 
