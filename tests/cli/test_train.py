@@ -1,14 +1,17 @@
 import json
 import shlex
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from monitor.cli.main import main
 from monitor.diagnosis.model_file import load_model
+from monitor.dsp.resample import resample
 from monitor.shipped import MODELS
-from tests.support import cli
+from tests.daemon.harness import Daemon, one_pump
+from tests.support import cli, wait_for
 
 QUICK = ("--rate", 12000, "--set", "trials=4")
 LOADS = {"inner race": (105, 106), "outer [red]6|h": (130, 131)}
@@ -62,6 +65,27 @@ def test_folders_become_a_model_with_a_card_and_names_stay_text(run, site):
     assert "features" in said.err
     assert "outer [red]6|h" in (site.parent / "pump.html").read_text()
     assert r"outer \[red\]6\|h" in card
+
+
+def test_the_manuals_commands_take_folders_to_an_alarm_from_the_daemon(run, data, broker, tmp_path, monkeypatch):
+    signals = {
+        "healthy": resample(np.load(data / "cwru/100.npy"), 48000, 12000),
+        "inner_race_small": np.load(data / "cwru/105.npy"),
+    }
+    for name, samples in signals.items():
+        for folder, part in (("recordings", samples[:60000]), ("later-recordings", samples[60000:96000])):
+            (tmp_path / folder / name).mkdir(parents=True)
+            table = np.c_[np.arange(len(part)) / 12000, part]
+            np.savetxt(tmp_path / folder / name / "monday.csv", table, "%.8f", ",", header="time,g", comments="")
+    monkeypatch.chdir(tmp_path)
+    page = (Path(__file__).parents[2] / "docs/training.md").read_text()
+    training, evaluation = (line.split()[1:] for line in page.splitlines() if line.startswith("bearing-monitor "))
+    run(*training, "--workers", 1)
+    assert json.loads(run(*evaluation, "--workers", 1, "--json").out)["readings"]["right"] == 2
+
+    with Daemon(tmp_path, broker, one_pump({"rpm": 1797}, model="pump.safetensors")) as daemon:
+        daemon.peer.send(signals["inner_race_small"][:108000])
+        assert "Site model: inner_race_small" in wait_for(daemon.peer.alarms)[0]["reason"]
 
 
 def test_evaluation_tells_new_recordings_from_renamed_old_ones(run, site, data):
