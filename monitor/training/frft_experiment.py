@@ -124,6 +124,6 @@ def table(result: Result) -> Table:
 
 
 def notes(result: Result) -> Iterator[str]:
-    yield result.about
+    yield f"{result.about} {result.training_windows} windows trained each network."
     if result.unjudged_windows:
         yield f"{result.unjudged_windows} test windows could not be judged, and count as errors."

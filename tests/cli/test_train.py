@@ -126,7 +126,12 @@ def test_a_pool_and_a_cluster_give_the_same_model_as_one_process(run, site):
     train(run, site)
     alone = (site.parent / "pump.safetensors").read_bytes()
     cli("train", site, "-o", site.parent / "pool", "--workers", 2, *QUICK)
-    with LocalCluster(host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster:
+    loopback = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    }
+    with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster:
         run("train", site, "-o", site.parent / "cluster", "--cluster", cluster.scheduler_address, *QUICK)
     assert (site.parent / "pool.safetensors").read_bytes() == alone
     assert (site.parent / "cluster.safetensors").read_bytes() == alone
