@@ -17,6 +17,7 @@ KeyPath = tuple[str | int, ...]
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
 _DECIMAL = re.compile(r"-?(0|[1-9]\d{0,8})\.\d{0,5}[1-9]")
 _NO_BREAK_SPACE = re.compile(rb"(?m)^(?: *|[^#\n]*:)\xc2\xa0")  # where YAML needs a real one
+_RUN_TOGETHER = re.compile(r"(?i)(password|token)\w*[:=]")  # what follows must not be repeated in an error
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
@@ -81,6 +82,8 @@ class Document:
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise BadInput(f"{self.path}:{key.start_mark.line + 1}: a key must be plain text.")
+            if _RUN_TOGETHER.match(key.value):
+                raise BadInput(f"{self.path}:{key.start_mark.line + 1}: put a colon and a space after the key.")
             here = (*keys, key.value)
             self._lines[here] = key.start_mark.line + 1
             if key.value in own:

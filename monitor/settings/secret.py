@@ -25,7 +25,9 @@ def read_secret(key: str, file: Path | None, env: str | None, credential: str | 
                 if credential
                 else f"Under systemd, use {key}_credential."
             )
-            raise BadInput(f"{key}: cannot read {file}: {error.strerror}. {advice}") from error
+            # The file is not named, since people put the secret itself there by mistake.
+            given = f"{key}_credential" if credential else f"{key}_file"
+            raise BadInput(f"{given}: cannot read the file that it names: {error.strerror}. {advice}") from None
     elif env:
         if env not in os.environ:
             raise BadInput(f"{key}_env: the environment variable that it names is not set.")

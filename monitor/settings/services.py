@@ -106,4 +106,7 @@ class InfluxSettings(_Login):
         return self
 
     def token(self) -> str | None:
-        return read_secret("token", self.token_file, self.token_env, self.token_credential)
+        token = read_secret("token", self.token_file, self.token_env, self.token_credential)
+        if token and not token.isascii():
+            raise BadInput("the token holds a character that no token has, such as a curly quote.")
+        return token

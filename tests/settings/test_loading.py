@@ -104,13 +104,17 @@ def test_a_mistake_is_named_with_file_line_and_key(load, old, new, expected):
     [
         ("port: 1883", "username: a, password: hunter2"),
         ("port: 1883", 'password: "hunter2'),
+        ("port: 1883", "username: a, password:hunter2"),
+        ("port: 1883", "username: a, Password=hunter2"),
+        ("port: 1883", "username: a, password_file: hunter2"),
+        ("port: 1883", "username: a, password_credential: hunter2"),
         ("http://localhost", "http://admin:hunter2@localhost"),
         ("host: localhost", "host: admin:hunter2@localhost"),
     ],
 )
 def test_a_secret_written_in_the_file_is_refused_without_being_repeated(load, old, new):
     with pytest.raises(BadInput) as error:
-        load(CLEAN.replace(old, new))
+        load(CLEAN.replace(old, new)).mqtt.password()
     assert "hunter2" not in str(error.value)
 
 
