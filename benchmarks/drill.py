@@ -99,6 +99,7 @@ def _strike(victim, daemon, broker, influx, tap, chance):
     elif victim == "worker":
         with contextlib.suppress(psutil.NoSuchProcess, IndexError):
             chance.choice(wait_for(lambda: workers_of(daemon))).kill()
+        daemon.wait_until_ready()  # three dead workers in one start would end it, for systemd to try again
     elif victim == "cable":
         tap.cut()
     else:

@@ -75,7 +75,16 @@ class Engine:
         self._concerns[sensor.machine][sensor] = ()
         # A repair does not make a silent sensor speak.
         kinds = [kind for kind in get_args(AlarmKind) if not is_outage(self.book.active((sensor, kind)))]
+        for kind in kinds:
+            self._forget_echoes(sensor, kind)
         return [event for kind in kinds for event in self.book.close((sensor, kind), now, by, note)]
+
+    def _forget_echoes(self, owner: SensorId, kind: AlarmKind) -> None:
+        alarm, felt = self.book.active((owner, kind)), self._concerns[owner.machine]
+        for other in felt:
+            if alarm and str(other) in alarm.sensors:
+                self.conditions[other].forget(kind)
+                felt[other] = tuple(concern for concern in felt[other] if concern.kind != kind)
 
     def _settle_sensor(self, sensor: SensorId, state: State) -> list[Alarm]:
         concern = _of_kind(state.concerns, "sensor")

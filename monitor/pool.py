@@ -62,6 +62,10 @@ class LocalPool(Executor):
         self._threads.shutdown()
 
 
+class ClusterLost(Failure):
+    """The scheduler has gone; the task itself may be sound."""
+
+
 class ClusterPool(Executor):
     """A Dask cluster. Its scheduler runs a dead worker's tasks again elsewhere."""
 
@@ -70,6 +74,9 @@ class ClusterPool(Executor):
             from distributed import Client
         except ImportError as error:
             raise BadInput('A cluster needs the extra "cluster": pip install ".[cluster]" in the checkout.') from error
+        if address.rpartition("://")[0] not in ("", "tcp", "tls"):
+            raise BadInput(f'"{address}" is not a Dask scheduler\'s address, such as tcp://scheduler:8786.')
+        self._address = address
         try:
             self._client = Client(address, timeout=_CLUSTER_WAIT_S, set_as_default=False)
             self._client.wait_for_workers(1, timeout=_CLUSTER_WAIT_S)
@@ -77,13 +84,23 @@ class ClusterPool(Executor):
             raise Failure(f"No Dask scheduler with a worker answers at {address}: {error}") from error
         self.workers = sum(self._client.nthreads().values())
         self.timeout_s: float | None = None  # not enforced: Dask cannot stop a running task
-        self._executor = self._client.get_executor(pure=False)
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-        return self._executor.submit(fn, *args, **kwargs)
+        result: Future[Result] = Future()
+        lost = ClusterLost(f"The Dask scheduler at {self._address} has gone.")
+
+        def settle(task: Any) -> None:
+            try:
+                result.set_result(task.result())
+            except BaseException as error:
+                result.set_exception(lost if task.cancelled() or self._client.status != "running" else error)
+
+        if self._client.status != "running":
+            raise lost
+        self._client.submit(partial(fn, *args, **kwargs), pure=False).add_done_callback(settle)
+        return result
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        self._executor.shutdown(wait=False)
         self._client.close()
 
 

@@ -24,7 +24,7 @@ from monitor.store.database import get_meta, visit_store
 from monitor.store.lock import is_held
 from monitor.store.sensors import SensorRecord, load_records
 
-_WIDEST_NAME = 26
+_WIDEST_WORD = 26
 _STYLES = {
     "healthy": "green",
     "warning": "yellow",
@@ -40,17 +40,15 @@ class Board:
     sensors: list[dict[str, Any]]  # state messages with their alarms, the worst first
 
     def render(self) -> Group:
-        table = _table("Sensor", "State", "Fault", "rpm", "g RMS", "mm/s", "Baseline", "Alarm", "Age")
+        table = _table("Sensor", "State", "Fault", "rpm", "mm/s", "Baseline", "Alarm", "Age")
         for row in self.sensors:
             _add(
                 table,
                 f"{row['machine']}/{row['sensor']}",
                 Text(row["state"], _STYLES.get(row["state"], "dim")),
                 row["fault"] or "",
-                *(
-                    _number(row.get(name), form)
-                    for name, form in (("rpm", ".0f"), ("rms_g", ".3f"), ("velocity_mm_s", ".1f"))
-                ),
+                _number(row.get("rpm"), ".0f"),
+                _number(row.get("velocity_mm_s"), ".1f"),
                 _number(row.get("baseline_progress"), ".0%"),
                 ", ".join(f"{alarm['kind']}{'' if alarm['acknowledged'] else ' (new)'}" for alarm in row["alarms"]),
                 _age(row["age_s"]),
@@ -107,17 +105,19 @@ def _headline(daemon: Mapping[str, Any]) -> Text:
 
 
 def _table(*headings: str) -> Table:
-    table = Table(*headings, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table = Table(*headings, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for column in table.columns:
         column.overflow = "fold"
     return table
 
 
-def _add(table: Table, name: str, *cells: str | Text) -> None:
-    # A name is what people copy into the next command, so it is the last thing to be broken across lines.
-    names = table.columns[0]
-    names.width = max(names.width or len("Sensor"), min(cell_len(name), _WIDEST_NAME))
-    table.add_row(Text(name), *(cell if isinstance(cell, Text) else Text(cell) for cell in cells))
+def _add(table: Table, *cells: str | Text) -> None:
+    texts = [cell if isinstance(cell, Text) else Text(cell) for cell in cells]
+    # On a narrow screen, lines break between words: a name is what people copy into the next command.
+    for column, text in zip(table.columns, texts, strict=True):
+        words = f"{column.header} {text.plain}".split()
+        column.min_width = max(column.min_width or 0, min(max(map(cell_len, words)), _WIDEST_WORD))
+    table.add_row(*texts)
 
 
 def _number(value: float | None, form: str) -> str:

@@ -39,7 +39,7 @@ def command(
         bearing = "+".join(map(_as_orders, settings.sensors()[sensor][1].bearing))
         for capture in spans.values():
             copies.mkdir(parents=True, exist_ok=True)
-            path = Path(shutil.copy(capture.path, copies))
+            path = shutil.copyfile(capture.path, copies / capture.path.name)
             rows.append({"path": path, "bearing": bearing, "fault": fault, "label": name or fault, "rig": str(sensor)})
     if not rows:
         raise BadInput(f"{target} has no saved waveform in that period. `bearing-monitor capture` saves one.")

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
+from time import time as wall_time
 from typing import Any
 
 from monitor.records import Alarm, AlarmEvent, AlarmKind, Concern, SensorId
@@ -11,6 +12,8 @@ Slot = tuple[SensorId, AlarmKind]
 
 # Events of one alarm keep their order in a time series, where equal times would overwrite each other.
 _EVENT_SPACING_S = 0.001
+_WRONG_CLOCK_S = 86400.0
+_OUTAGE_NEWS_S = 600.0  # burst sensors behind a dead gateway are missed one by one
 
 
 def slot_of(alarm: Alarm) -> Slot:
@@ -47,15 +50,17 @@ class AlarmBook:
                 fresh: dict[str, Any] = {"severity": "danger", "acknowledged": False, "shelved_until": None}
                 return self._record(alarm, "escalated", time, **facts, **fresh)
             named = concern.fault != alarm.fault and concern.fault not in (None, "unlocated")
-            if named or (set(sensors) - set(alarm.sensors) and concern.kind != "sensor"):
+            spread = set(sensors) - set(alarm.sensors)
+            if named or (spread and (concern.kind != "sensor" or time >= alarm.time + _OUTAGE_NEWS_S)):
                 return self._record(alarm, "updated", time, **facts)
             if concern.kind == "sensor" and sensors != alarm.sensors:
                 self._keep(replace(alarm, **facts))
             return []
         if alarm and alarm.shelved_until is not None and not worse:
             return []
-        time = self._next_time(slot, time)
-        name = hashlib.sha256(f"{sensor}/{concern.kind}/{time!r}".encode()).hexdigest()[:16]
+        # An earlier alarm that a wrong clock dated in the future must not take this one with it.
+        time = round(time, 3) if alarm and alarm.time > wall_time() + _WRONG_CLOCK_S else self._next_time(slot, time)
+        name = hashlib.sha256(f"{sensor}/{concern.kind}/{time!r}/{alarm and alarm.id}".encode()).hexdigest()[:16]
         return self._keep(Alarm(name, time, *sensor, concern.kind, "raised", concern.severity, raised=time, **facts))
 
     def clear(self, slot: Slot, time: float, **changes: Any) -> list[Alarm]:

@@ -18,10 +18,12 @@ def settle(book: AlarmBook, kind: AlarmKind, concerns: Mapping[SensorId, Concern
         concern = _as_one(present, owner, echoes)
         names = tuple(map(str, (owner, *echoes)))
         held = [echo for echo in echoes if book.active((echo, kind))]
+        # An alarm whose owner has recovered first goes on with those that still feel the fault.
+        held += [gone for gone in concerns if gone not in present and _covers(book, kind, gone, owner)]
         if held and not book.active((owner, kind)):
             events += book.move((held.pop(0), kind), owner, time, concern.reason, names)
         events += book.affirm(owner, concern, time, names)
-        for echo in held:
+        for echo in (each for each in held if each in present):
             events += book.close((echo, kind), time, None, f"The same fault as the alarm on {owner}.")
     for sensor in concerns:
         if sensor not in present:
@@ -29,16 +31,18 @@ def settle(book: AlarmBook, kind: AlarmKind, concerns: Mapping[SensorId, Concern
     return events
 
 
+def _covers(book: AlarmBook, kind: AlarmKind, owner: SensorId, other: SensorId) -> bool:
+    alarm = book.active((owner, kind))
+    return bool(alarm and str(other) in alarm.sensors)
+
+
 def _groups(book: AlarmBook, kind: AlarmKind, present: Mapping[SensorId, Concern]) -> list[list[SensorId]]:
     """Each group is the sensor that owns an alarm, then those that only echo it."""
 
-    def covered_by(owner: SensorId, other: SensorId) -> bool:
-        alarm = book.active((owner, kind))
-        return bool(alarm and str(other) in alarm.sensors)
-
     def echoes(other: SensorId, owner: SensorId) -> bool:
         # Once joined, a sensor stays until it is clearly the stronger one, so that nothing flaps.
-        return present[other].fault == present[owner].fault and (stronger(owner, other) or covered_by(owner, other))
+        joined = _covers(book, kind, owner, other)
+        return present[other].fault == present[owner].fault and (stronger(owner, other) or joined)
 
     def stronger(one: SensorId, other: SensorId) -> bool:
         return present[one].strength > _CLEARLY_STRONGER * present[other].strength

@@ -93,6 +93,11 @@ class SensorCondition:
             persistence.forget()
         self._onset, self._silence, self._was_healthy = None, None, False
 
+    def forget(self, kind: AlarmKind) -> None:
+        """What it felt of this kind came from a neighbour that has been repaired."""
+        self._kinds[kind].forget()
+        self._onset = None if kind == "bearing" else self._onset
+
     def accept(self, levels: Iterable[tuple[float | None, Mapping[str, float]]]) -> int:
         """Takes readings, each an rpm and its levels, as normal. Returns how many there were."""
         return self._baseline.accept(levels)

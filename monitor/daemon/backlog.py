@@ -10,6 +10,7 @@ from sqlite3 import Connection
 from monitor.daemon import tasks
 from monitor.daemon.health import Health
 from monitor.daemon.plan import Plan
+from monitor.pool import ClusterLost
 from monitor.records import Reading, SensorId, Span
 from monitor.store import inbox
 from monitor.worker import ATTEMPTS, WorkerLost
@@ -38,6 +39,7 @@ class Backlog:
         self._running: list[Job] = []
         self._bytes: dict[SensorId, int] = defaultdict(int)
         self._total_bytes = 0
+        self._progressed = time.monotonic()
         self._fates: dict[SensorId, deque[bool]] = defaultdict(lambda: deque(maxlen=_COVERAGE_SPANS))
 
     def __len__(self) -> int:
@@ -48,7 +50,7 @@ class Backlog:
 
     @property
     def stalled(self) -> bool:
-        return any(time.monotonic() - job.since > (_AHEAD + 1) * self._plan.timeout_s for job in self._running)
+        return bool(self._running) and time.monotonic() - self._progressed > 2 * self._plan.timeout_s
 
     def coverage(self, sensor: SensorId) -> float:
         """The share of the sensor's recent spans that were analysed."""
@@ -70,6 +72,8 @@ class Backlog:
             self._shed(self._next_of(max(holders, key=self._bytes.__getitem__)))
 
     def dispatch(self) -> None:
+        if not self._running or any(job.result.done() for job in self._running):
+            self._progressed = time.monotonic()
         for job in self._running:
             if job.result.done() and self._deserves_another_try(job):
                 self._start(job)
@@ -92,6 +96,8 @@ class Backlog:
             while jobs and self._is_over(jobs[0]):
                 job = jobs.popleft()
                 error = job.result.exception()
+                if isinstance(error, ClusterLost):
+                    raise error
                 self._health.counts["spans_failed" if error else "spans_analysed"] += 1
                 self._fates[sensor].append(not error)
                 yield job, error or job.result.result()
@@ -105,14 +111,14 @@ class Backlog:
                 if job.burst:
                     self._health.counts["spans_received"] -= 1
                 else:
-                    self._shed(job)
+                    self._shed(job, overloaded=False)
         self._waiting, self._started, self._running = {}, {}, []
 
     def _start(self, job: Job) -> None:
         if job.attempts:
             self._health.counts["workers_lost"] += 1
             self._health.warn("Workers", f"{job.result.exception()}; trying a span of {job.sensor} again.")
-        job.attempts, job.since = job.attempts + 1, time.monotonic()
+        job.attempts += 1
         job.result = self._plan.pool.submit(tasks.read, job.span, self._plan.setups[job.sensor])
         job.result.add_done_callback(lambda _: self._wake())
 
@@ -134,7 +140,8 @@ class Backlog:
         self._bytes[job.sensor] += size
         self._total_bytes += size
 
-    def _shed(self, job: Job) -> None:
+    def _shed(self, job: Job, overloaded: bool = True) -> None:
         self._health.counts["spans_shed"] += 1
         self._fates[job.sensor].append(False)
-        self._health.warn("Overload", f"a span of {job.sensor} was shed. Add cores, or split the machines.")
+        if overloaded:
+            self._health.lost("Overload", f"a span of {job.sensor} was shed. Add cores, or split the machines.")

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from sqlite3 import Connection
 
 from monitor.daemon.health import Health
-from monitor.daemon.output import Output, Receipt
+from monitor.daemon.output import Output, Receipt, Unavailable
 from monitor.store import outbox
 
 _BATCH = 2000
@@ -61,4 +61,4 @@ class Drain:
         try:
             result.set_result(self._output.deliver(items))
         except Exception as error:
-            result.set_exception(error)
+            result.set_result(Receipt(stopped_by=Unavailable(f"The write failed with {type(error).__name__}.")))

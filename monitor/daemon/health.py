@@ -1,8 +1,11 @@
 """The daemon's account of itself: what it has counted, and what is wrong now."""
 
+import time
 from collections import Counter
 
 from monitor.daemon.logs import Throttle, log
+
+_LINGER_S = 60
 
 # Published from the start, so that a dashboard shows 0 rather than nothing.
 COUNTERS = (
@@ -29,6 +32,12 @@ class Health(Throttle):
         super().__init__()
         self.counts: Counter[str] = Counter(dict.fromkeys(COUNTERS, 0))
         self.problems: dict[str, str] = {}
+        self._losses: dict[str, tuple[str, float]] = {}
+
+    def lost(self, subject: str, detail: str) -> None:
+        """A problem that is over when it has not recurred for a minute."""
+        self.warn(subject, detail)
+        self._losses[subject] = detail, time.monotonic() + _LINGER_S
 
     def report(self, subject: str, problem: str | None) -> None:
         """None says that the subject is well."""
@@ -39,4 +48,5 @@ class Health(Throttle):
             log.info("%s: working again", subject)
 
     def summary(self) -> str:
-        return " ".join(f"{subject}: {problem}" for subject, problem in self.problems.items())
+        losses = {subject: detail for subject, (detail, until) in self._losses.items() if time.monotonic() < until}
+        return " ".join(f"{subject}: {problem}" for subject, problem in (self.problems | losses).items())

@@ -38,6 +38,7 @@ class Sources:
 
     sensors: dict[SensorId, Source] = field(default_factory=dict)
     speeds: dict[tuple[str, str], SpeedSource] = field(default_factory=dict)
+    unread: list[Message] = field(default_factory=list)  # came during the change-over
 
 
 class Intake:
@@ -69,6 +70,8 @@ class Intake:
             self.sources.sensors[sensor] = self._waiting[sensor] = source
             for topic in source.feed.topics:
                 self._listen(topic, 1 if source.burst else stream_qos, source)
+        for message in earlier.unread:
+            self.receive(message, repeated=False)
 
     def receive(self, message: Message, repeated: bool) -> None:
         self._health.counts["messages"] += 1

@@ -25,6 +25,7 @@ class Ledger:
     def __init__(self, plan: Plan, db: Connection, health: Health, publisher: Publisher, now: float) -> None:
         self.db, self._health, self._publisher = db, health, publisher
         settings, self._outputs = plan.settings, plan.outputs
+        outbox.park_others(db, [output.name for output in plan.outputs])
         self.engine = Engine(alarms.load_alarms(db))
         stored = sensors.load_records(db)
         self.records: dict[SensorId, sensors.SensorRecord] = {}
@@ -46,13 +47,20 @@ class Ledger:
         record = self.records[sensor]
         if state.verdict.state != (record.message or {}).get("state"):
             log.info("%s is %s: %s", sensor, state.verdict.state, state.verdict.reason)
-        record.deadline, valid_until = deadline, deadline + _REPLACEMENT_S
-        record.message = message = state_message(sensor, state) | {"valid_until": rfc3339(valid_until)} | extra
+        record.message = message = state_message(sensor, state) | extra
         trend.add_point(self.db, sensor, record.trend_points, trend.TrendPoint.of(state))
         record.trend_points += 1
+        self.postpone(sensor, deadline)
+        self.export("trend", lambda output: output.state(sensor, state.time, deadline + _REPLACEMENT_S, message))
+
+    def postpone(self, sensor: SensorId, deadline: float) -> None:
+        """Publishes the sensor's state as it stands, valid until a new deadline."""
+        record = self.records[sensor]
+        record.deadline = deadline
+        if record.message:
+            record.message["valid_until"] = rfc3339(deadline + _REPLACEMENT_S)
+            self._publisher.retain(state_topic(sensor), msgspec.json.encode(record.message))
         self.save(sensor)
-        self.export("trend", lambda output: output.state(sensor, state.time, valid_until, message))
-        self._publisher.retain(state_topic(sensor), msgspec.json.encode(record.message))
 
     def save(self, sensor: SensorId) -> None:
         self.records[sensor].memory = self.engine.memory(sensor)

@@ -9,10 +9,11 @@ from pathlib import Path
 import msgspec
 
 from monitor.daemon import systemd
+from monitor.daemon.broker import connect
 from monitor.daemon.health import Health
 from monitor.daemon.intake import Sources
 from monitor.daemon.logs import log
-from monitor.daemon.plan import Plan, forget_other_models, make_plan
+from monitor.daemon.plan import Plan, forget_other_models, login_of, make_plan
 from monitor.daemon.service import Service
 from monitor.errors import BadInput, Failure
 from monitor.settings.loading import load_settings
@@ -70,7 +71,8 @@ class Daemon:
         except Exception as error:
             service.close(f"The daemon failed: {error}")
             raise
-        service.close()
+        moved = successor and successor.settings.mqtt.address != plan.settings.mqtt.address
+        service.close("The daemon was moved to another broker." if moved else None)
         self._sources = service.intake.sources
         return successor
 
@@ -81,7 +83,7 @@ class Daemon:
                 service.step()
                 if self._reload_asked and not reload:
                     self._reload_asked = False
-                    reload = background.submit(self._replan, plan.settings)
+                    reload = background.submit(self._replan, plan, service.connected)
                 elif reload and reload.done():
                     if not (error := reload.exception()):
                         self._health.problems.clear()
@@ -93,8 +95,11 @@ class Daemon:
             reload.result().pool.shutdown()
         return None
 
-    def _replan(self, current: Settings) -> Plan:
+    def _replan(self, current: Plan, connected: bool) -> Plan:
         settings = self._settings()
-        if (settings.state_dir, settings.instance) != (current.state_dir, current.instance):
+        if (settings.state_dir, settings.instance) != (current.settings.state_dir, current.settings.instance):
             raise BadInput("state_dir and instance change only with a restart.")
+        # A working connection is not given up for a mistyped login.
+        if connected and login_of(settings) != current.login:
+            connect(settings.mqtt).disconnect()
         return make_plan(settings)

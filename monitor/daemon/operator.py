@@ -1,5 +1,6 @@
 """Carries out operators' commands, from the store's table and from MQTT."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
 import msgspec
@@ -7,6 +8,7 @@ import msgspec
 from monitor.condition.alarms import is_listed, stands_for
 from monitor.daemon.health import Health
 from monitor.daemon.ledger import Ledger
+from monitor.daemon.logs import log
 from monitor.daemon.watch import Watch
 from monitor.errors import BadInput
 from monitor.messages import PREFIX
@@ -37,6 +39,19 @@ class Operator:
     def __init__(self, settings: Settings, ledger: Ledger, watch: Watch, health: Health) -> None:
         self._settings, self._ledger, self._watch, self._health = settings, ledger, watch, health
 
+    def follow_calibration(self, now: float) -> None:
+        """A baseline in another scale, or of other axes, would hide growth or invent it."""
+        for sensor, (_, own) in self._settings.sensors().items():
+            record, payload = self._ledger.records[sensor], own.payload
+            earlier, record.calibration = (
+                record.calibration,
+                f"{payload.g_per_value:.3g} {payload.samples} {payload.columns}",
+            )
+            if earlier not in (None, record.calibration):
+                note = "The payload's scale or axes changed."
+                log.info("%s: %s Its baseline is learnt anew.", sensor, note)
+                self._on_sensor(Command("baseline_reset", str(sensor), "configuration", now, note), sensor, now)
+
     def poll(self, now: float) -> None:
         for number, command in commands.unanswered(self._ledger.db):
             try:
@@ -61,6 +76,8 @@ class Operator:
         sensors = self._settings.select(command.target)
         if command.action in ("ack", "shelve", "unshelve"):
             return self._on_alarms(command, sensors)
+        for sensor in sensors if command.action == "baseline_accept" else ():
+            self._running(sensor, command)  # all or none
         answers = [f"{sensor}: {self._on_sensor(command, sensor, now)}" for sensor in sensors]
         return "\n".join(answers)
 
@@ -93,26 +110,28 @@ class Operator:
             return "its next waveform will be saved."
         before = engine.memory(sensor)
         if command.action == "baseline_accept":
-            running = [
-                (point.rpm, point.levels)
-                for point in load_trend(ledger.db, sensor, *command.period)
-                if point.state in ("healthy", "warning", "danger") and point.fault in (None, "unlocated")
-            ]
-            if not running:
-                raise BadInput(f"{sensor} has no reading in that period of running without a named fault.")
-            event, answer = (
-                "baseline_accepted",
-                f"{engine.conditions[sensor].accept(running)} readings taken as normal.",
-            )
+            count = engine.conditions[sensor].accept(self._running(sensor, command))
+            event, answer = "baseline_accepted", f"{count} readings taken as normal."
         elif command.action == "baseline_reset":
             engine.conditions[sensor].reset_baseline()
             event, answer = "baseline_reset", "learning its baseline again."
         else:
             ledger.events(engine.repaired(sensor, command.time, command.by, command.note))
-            if record.message and not before.silence:
-                self._watch.unknown(sensor, "Repaired; waiting for the next reading.", now, record.deadline)
+            self._watch.repaired(sensor, command.time, now)
+            for neighbour in self._settings.select(sensor.machine):
+                ledger.save(neighbour)
             event, answer = "repaired", "alarms closed, baseline archived, learning again."
         archive_baseline(ledger.db, sensor, command.time, before)
         ledger.mark(sensor, Mark(command.time, event, command.by, command.note))
         ledger.save(sensor)
         return answer
+
+    def _running(self, sensor: SensorId, command: Command) -> list[tuple[float | None, Mapping[str, float]]]:
+        running = [
+            (point.rpm, point.levels)
+            for point in load_trend(self._ledger.db, sensor, *command.period)
+            if point.state in ("healthy", "warning", "danger") and point.fault in (None, "unlocated")
+        ]
+        if not running:
+            raise BadInput(f"{sensor} has no reading in that period of running without a named fault.")
+        return running

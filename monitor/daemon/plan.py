@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -32,10 +32,11 @@ class Plan:
     outputs: list[Output]
     pool: Pool
     timeout_s: float
+    login: object = field(repr=False)  # all that connecting to the broker depends on
 
 
 def make_plan(settings: Settings) -> Plan:
-    settings.mqtt.password()
+    login = login_of(settings)
     if settings.mqtt.tls:
         tls_context(settings.mqtt.tls)
     timeout_s = settings.analysis_timeout or _TIMEOUT_S[settings.eemd.engine]
@@ -57,7 +58,11 @@ def make_plan(settings: Settings) -> Plan:
         raise
     pool.timeout_s = timeout_s
     shortest = {sensor: window_s[setup.site_model] for sensor, setup in setups.items()}
-    return Plan(settings, setups, shortest, outputs, pool, timeout_s)
+    return Plan(settings, setups, shortest, outputs, pool, timeout_s, login)
+
+
+def login_of(settings: Settings) -> object:
+    return settings.mqtt, settings.mqtt.password()
 
 
 def forget_other_models(plan: Plan) -> None:

@@ -1,6 +1,7 @@
 """InfluxDB line protocol. Every number is a float, so that no field ever changes its type."""
 
 from collections.abc import Mapping
+from time import time as wall_time
 from typing import Any
 
 from influxdb_client import Point
@@ -11,11 +12,18 @@ from monitor.records import Alarm, SensorId
 from monitor.store.alarms import Mark
 
 _STATUS_VALID_S = 30
+_LATEST = ("state", "state_code", "fault", "reason", "valid_until_s", "rpm", "velocity_mm_s", "baseline_progress")
 
 
 def state_point(sensor: SensorId, time: float, valid_until: float, message: Mapping[str, Any]) -> bytes:
     extra = {"fault": message["fault"] or "none", "state_code": STATE_CODES[message["state"]]}
-    return _line("bearing_state", sensor._asdict(), time, {**message, **extra, "valid_until_s": valid_until})
+    fields = {**message, **extra, "valid_until_s": valid_until}
+    # By the daemon's clock, which a sensor's cannot upset. Each minute keeps its last.
+    latest = {name: fields.get(name) for name in _LATEST}
+    return b"%s\n%s" % (
+        _line("bearing_state", sensor._asdict(), time, fields),
+        _line("bearing_latest", sensor._asdict(), wall_time() // 60 * 60, latest),
+    )
 
 
 def alarm_point(alarm: Alarm) -> bytes:

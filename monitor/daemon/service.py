@@ -56,6 +56,7 @@ class Service:
         self._operator = Operator(plan.settings, self._ledger, self._watch, health)
         for sensor in self._ledger.records if store_lost else ():
             self._ledger.clear_topics(sensor)
+        self._operator.follow_calibration(now)
         self._operator.poll(now)
         self._watch.expire(now)
         db.commit()
@@ -90,9 +91,13 @@ class Service:
             self._announce(time.time(), stopped=True)
         self._step_until(lambda: self._publisher.idle and all(drain.idle for drain in self._drains.values()))
 
-    def close(self, failure: str | None = None) -> None:
-        if failure:
-            self._publisher.last_word(status_topic(self._settings.instance), self._offline(failure))
+    @property
+    def connected(self) -> bool:
+        return self._publisher.connected
+
+    def close(self, farewell: str | None = None) -> None:
+        if farewell:
+            self._publisher.last_word(status_topic(self._settings.instance), self._offline(farewell))
         self._link.close()
 
     def _step_until(self, done: Callable[[], bool]) -> None:
@@ -128,7 +133,10 @@ class Service:
 
     def _handle(self, event: object) -> None:
         match event:
-            case Delivery(message=message) if not self._finishing:
+            case Delivery(message=message) if self._finishing:
+                if not event.qos:  # the broker will not send it again
+                    self.intake.sources.unread.append(message)
+            case Delivery(message=message):
                 if not message.topic.startswith(COMMAND_PREFIX):
                     self.intake.receive(message, event.repeated)
                 elif self._settings.mqtt.commands:
@@ -179,7 +187,7 @@ class Service:
             lost = quota.enforce(self._db, self._settings.state_dir, self._settings.store_mb)
             self._health.counts.update(lost)
             if lost.keys() - {"trend_trimmed"}:
-                self._health.warn("Store", "at its cap or out of disk space: the oldest undelivered data is dropped.")
+                self._health.lost("Disk", "full, or the store is at its cap: the oldest undelivered data is dropped.")
         if self._ready and not self._finishing and self._is_due("status", _STATUS_S):
             self._announce(now)
         if not self._backlog.stalled and self._is_due("watchdog", systemd.watchdog_interval_s()):

@@ -1,13 +1,14 @@
 """Keeps every sensor's state true: with each reading, and when readings fail to come."""
 
 import math
-import statistics
-from itertools import pairwise
+import time
+from dataclasses import replace
 
 from monitor.daemon.backlog import Backlog, Job
 from monitor.daemon.health import Health
 from monitor.daemon.intake import Intake
 from monitor.daemon.ledger import Ledger
+from monitor.daemon.patience import note_pace, patience_s
 from monitor.engine import Outcome
 from monitor.messages import spoken_duration
 from monitor.records import Reading, SensorId, SignalCheck, Span, State, Verdict
@@ -15,10 +16,8 @@ from monitor.settings.root import Settings
 from monitor.store import inbox
 from monitor.store.captures import Captures, Occasion
 
-_LEAST_PATIENCE_S = {"stream": 30.0, "burst": 600.0}
-_FIRST_PATIENCE_S = {"stream": 30.0, "burst": 26 * 3600.0}  # until its pace is known; some sensors send daily
-_MISSED_INTERVALS = 2.5
-_PACE_READINGS = 9
+_CLOCK_STEP_S = 5.0
+_UNHEARD_S = 30.0  # a sensor quiet for this long may have data on its way
 _GRACE_S = 30.0  # after a start, for data to arrive again
 _LONGEST_BLIND_S = 300.0  # data that arrives but yields no reading is an alarm too, in the end
 
@@ -31,74 +30,99 @@ class Watch:
         self._sensors = {sensor: own for sensor, (_, own) in settings.sensors().items()}
         self._captures = Captures(settings.state_dir, settings.captures_mb)
         self._started = now
+        self._clock_offset_s = time.time() - time.monotonic()
+        self._failures: dict[SensorId, str] = {}
         for sensor, record in ledger.records.items():
+            if record.mode != self._sensors[sensor].mode:
+                record.mode, record.reading_times = self._sensors[sensor].mode, []
             # The second test catches a clock that has been set back, and a shortened `silent_after`.
             if not record.deadline or record.deadline > now + self._patience_s(sensor):
-                record.heard, record.deadline = now, now + self._patience_s(sensor)
-                ledger.save(sensor)
+                record.heard = now
+                ledger.postpone(sensor, now + self._patience_s(sensor))
 
     def apply(self, job: Job, result: Reading | BaseException, now: float) -> None:
         assert job.span
+        self._follow_clock(now)
         sensor, record = job.sensor, self._ledger.records[job.sensor]
         if isinstance(result, Reading):
-            reading, record.heard = result, now
+            self._failures.pop(sensor, None)
+            record.heard = now
+            outdated = record.before_repair[0] <= result.time + result.duration_s < record.before_repair[1]
+            self._take(sensor, job.span, _before_repair(result) if outdated else result, now)
         else:
-            reading = self._marker(sensor, job.span, result)
-        outcome = self._ledger.engine.apply(sensor, reading)
-        record.reading_times = [*record.reading_times, reading.time][-_PACE_READINGS:]
-        for occasion in self._occasions(outcome, failed=reading is not result):
-            try:
-                self._captures.save(sensor, job.span, occasion)
-            except (OSError, UnicodeError) as error:
-                self._health.warn("Captures", f"a waveform of {sensor} was not saved: {error}")
-        if reading is result or now < record.heard + self._patience_s(sensor) + _LONGEST_BLIND_S:
-            deadline = now + self._patience_s(sensor)
-        else:
-            deadline = record.deadline
-        self._ledger.state(sensor, outcome.state, deadline, coverage=self._backlog.coverage(sensor))
-        self._ledger.events(outcome.alarms)
+            self._save(sensor, job.span, "failed")
+            marker = self._marker(sensor, job.span, result)
+            if not record.memory.silence:  # only a real reading ends it
+                self._take(sensor, job.span, marker, now)
         if job.burst:
             inbox.remove_burst(self._ledger.db, job.burst)
 
     def expire(self, now: float) -> None:
+        self._follow_clock(now)
         for sensor, record in self._ledger.records.items():
             if now >= record.deadline:
                 self._lapse(sensor, now)
         self._ledger.events(self._ledger.engine.tick(now))
 
-    def unknown(self, sensor: SensorId, reason: str, now: float, deadline: float) -> None:
+    def repaired(self, sensor: SensorId, when: float, now: float) -> None:
+        record = self._ledger.records[sensor]
+        if record.read_until and when > record.heard + _UNHEARD_S:
+            record.before_repair = record.read_until, record.read_until + when - record.heard
+        if record.message and not record.memory.silence:
+            self._unknown(sensor, "Repaired; waiting for the next reading.", now, record.deadline)
+
+    def _take(self, sensor: SensorId, span: Span, reading: Reading, now: float) -> None:
+        record = self._ledger.records[sensor]
+        outcome = self._ledger.engine.apply(sensor, reading)
+        note_pace(record, reading)
+        for occasion in self._occasions(outcome):
+            self._save(sensor, span, occasion)
+        wait_s = self._patience_s(sensor)
+        deadline = now + wait_s if now < record.heard + wait_s + _LONGEST_BLIND_S else record.deadline
+        self._ledger.state(sensor, outcome.state, deadline, coverage=self._backlog.coverage(sensor))
+        self._ledger.events(outcome.alarms)
+
+    def _save(self, sensor: SensorId, span: Span, occasion: Occasion) -> None:
+        try:
+            self._captures.save(sensor, span, occasion)
+        except (OSError, UnicodeError) as error:
+            self._health.lost("Captures", f"a waveform of {sensor} was not saved: {error}.")
+
+    def _unknown(self, sensor: SensorId, reason: str, now: float, deadline: float) -> None:
         verdict = Verdict("unknown", None, reason)
         self._ledger.state(sensor, State(now, verdict, verdict, ()), deadline)
 
     def _patience_s(self, sensor: SensorId) -> float:
-        own = self._sensors[sensor]
-        times = self._ledger.records[sensor].reading_times
-        intervals = [later - earlier for earlier, later in pairwise(times) if later > earlier]
-        if own.silent_after:
-            return own.silent_after
-        # The parts of one long burst come together, and say nothing of the time between bursts.
-        intervals = [gap for gap in intervals if own.mode == "stream" or gap > 15]
-        if not intervals:
-            return _FIRST_PATIENCE_S[own.mode]
-        usual_s = (
-            statistics.median_low(intervals) if own.mode == "stream" else sorted(intervals)[len(intervals) * 3 // 4]
-        )
-        return max(_LEAST_PATIENCE_S[own.mode], _MISSED_INTERVALS * usual_s)
+        return patience_s(self._sensors[sensor], self._ledger.records[sensor])
+
+    def _follow_clock(self, now: float) -> None:
+        """Silence is measured in time that has really passed, also when the wall clock is set."""
+        step_s = now - time.monotonic() - self._clock_offset_s
+        if abs(step_s) < _CLOCK_STEP_S:
+            return
+        self._clock_offset_s += step_s
+        self._started += step_s
+        for sensor, record in self._ledger.records.items():
+            record.heard += step_s
+            self._intake.sources.sensors[sensor].usable_at += step_s
+            self._ledger.postpone(sensor, record.deadline + step_s)
 
     def _lapse(self, sensor: SensorId, now: float) -> None:
         record, source = self._ledger.records[sensor], self._intake.sources.sensors[sensor]
-        patience_s = self._patience_s(sensor)
+        wait_s = self._patience_s(sensor)
         was_silent = record.memory.silence is not None
-        arriving = sensor in self._backlog or source.usable_at > max(now - patience_s, record.heard + 1)
-        grace_s = min(_GRACE_S, patience_s)
-        if not was_silent and now < self._started + grace_s:
-            self.unknown(sensor, "The monitor has just started, and waits for data.", now, self._started + grace_s)
-        elif not was_silent and arriving and now < record.heard + patience_s + _LONGEST_BLIND_S:
-            self.unknown(sensor, "Data is arriving, but its analysis is behind.", now, now + grace_s)
+        arriving = sensor in self._backlog or source.usable_at > max(now - wait_s, record.heard + 1)
+        grace_s = min(_GRACE_S, wait_s)
+        if not was_silent and now < record.heard + wait_s:  # the configuration has become more patient
+            self._ledger.postpone(sensor, record.heard + wait_s)
+        elif not was_silent and now < self._started + grace_s:
+            self._unknown(sensor, "The monitor has just started, and waits for data.", now, self._started + grace_s)
+        elif not was_silent and arriving and now < record.heard + wait_s + _LONGEST_BLIND_S:
+            self._unknown(sensor, "Data is arriving, but its analysis is behind.", now, now + grace_s)
         else:
             reason = f"No reading for {spoken_duration(now - record.heard)}. {self._cause(sensor, arriving)}"
             outcome = self._ledger.engine.silent(sensor, now, record.heard, reason)
-            self._ledger.state(sensor, outcome.state, now + max(min(patience_s, 3600), 60))
+            self._ledger.state(sensor, outcome.state, now + max(min(wait_s, 3600), 60))
 
     def _cause(self, sensor: SensorId, arriving: bool) -> str:
         source = self._intake.sources.sensors[sensor]
@@ -106,26 +130,35 @@ class Watch:
             return problem
         if source.complaint:
             return f"Its last message was refused: {source.complaint}"
+        if arriving and sensor in self._failures:
+            return self._failures[sensor]
         if arriving:
             return "Its messages arrive but yield no reading; `bearing-monitor check` says why."
         return f"Nothing arrives on {self._sensors[sensor].topic}: check the sensor's power and network."
 
     def _marker(self, sensor: SensorId, span: Span, error: BaseException) -> Reading:
         reason = f"This span could not be analysed: {str(error) or type(error).__name__}"
-        self._health.warn(f"Analysis of {sensor}", " ".join((reason, *getattr(error, "__notes__", ())))[-500:])
+        self._failures[sensor] = reason
+        self._health.lost("Analysis", f"{sensor}: {reason[:300]}")
+        for trace in getattr(error, "__notes__", ()):
+            self._health.warn("Where it failed", trace[-500:])
         levels = {"rms_g": float(span.samples.std(axis=1, dtype=float).max())}
         return Reading(span.time, span.duration_s, span.rate, levels, check=SignalCheck("unknown", reason))
 
-    def _occasions(self, outcome: Outcome, failed: bool) -> list[Occasion]:
+    def _occasions(self, outcome: Outcome) -> list[Occasion]:
         record = self._ledger.records[outcome.sensor]
         day = math.floor(outcome.state.time / 86400)
         due: dict[Occasion, bool] = {
             "alarm": any(event.active and event.sensor == outcome.sensor.sensor for event in outcome.alarms),
             "requested": record.capture_wanted,
-            "failed": failed,
             "daily": outcome.state.verdict.state == outcome.state.instant.state == "healthy"
             and day != record.sampled_day,
         }
         record.capture_wanted = False
         record.sampled_day = day if due["daily"] else record.sampled_day
         return [occasion for occasion, wanted in due.items() if wanted]
+
+
+def _before_repair(reading: Reading) -> Reading:
+    check = SignalCheck("unknown", "This was recorded before the repair, so it is not judged.")
+    return replace(reading, check=check, evidence=None, site=None, coefficient=None)

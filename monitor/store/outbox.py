@@ -33,6 +33,12 @@ def park(db: Connection, ids: Iterable[int]) -> None:
     db.executemany("UPDATE outbox SET lane = 'refused' WHERE id = ?", zip(ids))
 
 
+def park_others(db: Connection, receivers: Iterable[str]) -> None:
+    """What waits for a receiver that has left the configuration is the first to go at the cap."""
+    for gone in sizes(db).keys() - {MQTT, *receivers}:
+        db.execute("UPDATE outbox SET lane = 'refused' WHERE lane IN ('events', 'trend') AND receiver = ?", (gone,))
+
+
 def unpark(db: Connection, receiver: str) -> None:
     db.execute("UPDATE outbox SET lane = 'trend' WHERE lane = 'refused' AND receiver = ?", (receiver,))
 

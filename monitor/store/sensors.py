@@ -18,6 +18,10 @@ class SensorRecord:
     message: dict[str, Any] | None = None  # its retained state
     memory: Memory = field(default_factory=Memory)
     reading_times: list[float] = field(default_factory=list)  # the last few, to learn its pace
+    read_until: float = 0.0  # the end of its last reading, by the sensor's clock
+    before_repair: tuple[float, float] = (0.0, 0.0)  # data of this period that is still to come shows the old bearing
+    mode: str | None = None
+    calibration: str | None = None  # the settings on which its baseline's levels depend
     trend_points: int = 0
     sampled_day: int | None = None  # of its last daily capture
     capture_wanted: bool = False

@@ -141,6 +141,15 @@ def test_a_fault_felt_through_the_frame_is_one_alarm_where_it_is_strongest():
     assert settle(book, "bearing", {A: concern(strength=1.3), B: concern(strength=1)}, 6) == []
 
 
+def test_a_shared_alarm_keeps_its_id_when_its_owner_recovers_first():
+    book = AlarmBook()
+    (raised,) = settle(book, "bearing", {A: concern(strength=5), B: concern()}, 0)
+    book.acknowledge((A, "bearing"), 1, "operator")
+    events = settle(book, "bearing", {A: None, B: concern()}, 3) + settle(book, "bearing", {A: None, B: None}, 6)
+    assert events_of(events) == [("a", "updated"), ("b", "updated"), ("b", "cleared")]
+    assert {event.id for event in events} == {raised.id} and not any(map(is_listed, book.latest.values()))
+
+
 def test_two_equally_loud_bearings_each_get_an_alarm():
     events = settle(AlarmBook(), "bearing", {A: concern(), B: concern(strength=1.1), C: concern(fault="cage")}, 0)
     assert sorted(events_of(events)) == [("a", "raised"), ("b", "raised"), ("c", "raised")]
@@ -156,11 +165,11 @@ def test_a_dead_gateway_is_one_notification_however_slowly_its_sensors_are_misse
     for n, sensor in enumerate(sensors):  # hourly bursts, spread over the hour
         outages.silent[sensor] = silence(90.0 * n, 90.0 * n + 9000)
         events += outages.settle(90.0 * n + 9000 + GATHER_S)
-    assert [event.event for event in events] == ["raised"]
+    assert [event.event for event in events] == ["raised"] + ["updated"] * 5
     for n, sensor in enumerate(sensors):
         del outages.silent[sensor]
         events += outages.settle(20000 + 90.0 * n)
-    assert [event.event for event in events] == ["raised", "cleared"]
+    assert [event.event for event in events[6:]] == ["cleared"] and len({event.id for event in events}) == 1
 
 
 def test_a_sensor_that_stays_silent_after_the_outage_takes_the_alarm_over():

@@ -109,19 +109,23 @@ class Daemon:
     def start(self, *arguments, ready=True, **options):
         if ready:
             self.peer = self.peer or Peer(self.broker.port)
-        started = time.time()
+        self._started = time.time()
         with (self.folder / "daemon.log").open("ab") as log:
             line = [*self.command, "run", "-c", self.config, *arguments]
             self.process = subprocess.Popen(line, stderr=log, cwd=self.folder, **options)
+        if ready:
+            self.wait_until_ready()
+        return self
+
+    def wait_until_ready(self):
+        started = self._started
 
         def online():
             assert self.process.poll() is None, self.log
             fresh = (body for topic, body, at in list(self.peer.heard) if "/status/" in topic and at > started)
             return any(body["online"] and body["uptime_s"] < time.time() - started for body in fresh)
 
-        if ready:
-            wait_for(online, 240)
-        return self
+        wait_for(online, 240)
 
     def stop(self):
         self.process.send_signal(signal.SIGTERM)

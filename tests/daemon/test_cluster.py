@@ -21,7 +21,8 @@ def test_a_dask_cluster_gives_the_same_readings_and_a_killed_worker_loses_nothin
         line = "analyze", data / "cwru/105.npy", "--rate", 12000, "--rpm", 1797, "--bearing", 6205, "--json"
         there, here = (json.loads(cli(*line, *where).stdout) for where in (("--cluster", address), ()))
         # The last digits of a float32 sum depend on how its array lies in memory.
-        assert there.pop("readings") == [pytest.approx(reading, rel=1e-5) for reading in here.pop("readings")]
+        for far, near in zip(there.pop("readings"), here.pop("readings"), strict=True):
+            assert far == {key: pytest.approx(v, rel=1e-5) if isinstance(v, float) else v for key, v in near.items()}
         assert there == here
 
         with Daemon(tmp_path, broker, one_pump(**BURST), cluster=address) as daemon:
@@ -35,3 +36,14 @@ def test_a_dask_cluster_gives_the_same_readings_and_a_killed_worker_loses_nothin
             states = daemon.peer.states()
             assert [state["time"] for state in states] == sorted(state["time"] for state in states)
             assert all(state["rms_g"] and state["p_outer_race"] > 0.5 for state in states)
+
+            client.close()
+            cluster.close()
+            send_burst(daemon.peer, T0 + 3600 * 8, 3.0)
+            assert daemon.process.wait(120) == 1 and daemon.log.endswith(f"{address} has gone.\n")
+            assert f"scheduler at {address} has gone" in daemon.peer.status()["problem"]
+            del daemon.settings["cluster"]
+            daemon.write()
+            daemon.start()
+            wait_for(lambda: len({state["time"] for state in daemon.peer.states()}) == 9)
+    assert "not a Dask scheduler's address" in cli(*line, "--cluster", "nonsense://x", status=2).stderr

@@ -2,6 +2,7 @@ import pytest
 
 from monitor.daemon.influx import Influx
 from monitor.daemon.output import Unavailable
+from monitor.errors import BadInput
 from monitor.settings.services import InfluxSettings
 from monitor.store.outbox import Item
 from tests.daemon.harness import T0, Daemon, one_pump
@@ -60,6 +61,9 @@ def test_every_other_answer_keeps_the_data_and_says_what_to_fix(adapter, tmp_pat
     with pytest.raises(Unavailable, match="401") as error:
         Influx(InfluxSettings(**adapter.settings)).probe()
     assert "the-wrong-token" not in str(error.value)
+    (tmp_path / "token").write_text("“pasted”", "utf-8")
+    with pytest.raises(BadInput, match="curly quote"):
+        Influx(InfluxSettings(**adapter.settings))
 
 
 def test_influxdb_1_takes_a_password_and_a_database_with_an_odd_name(tmp_path, monkeypatch):

@@ -2,6 +2,8 @@ import json
 import signal as signals
 import time
 
+import numpy as np
+
 from monitor.recordings.manifest import read_manifest
 from tests.daemon.harness import T0, Daemon, Peer, one_pump
 from tests.daemon.signals import BURST, send_burst, signal
@@ -114,7 +116,9 @@ def test_mqtt_commands_are_off_unless_configured_and_retained_ones_are_ignored(t
 
 
 def test_a_reload_loses_no_samples_clears_removed_sensors_and_survives_a_bad_file(tmp_path, broker):
-    machines = one_pump() | {"fan": {"speed": {"rpm": 1750}, "sensors": {"old": {"topic": "fan", "bearing": 6205}}}}
+    machines = one_pump(silent_after=300) | {
+        "fan": {"speed": {"rpm": 1750}, "sensors": {"old": {"topic": "fan", "bearing": 6205}}}
+    }
     with Daemon(tmp_path, broker, machines) as daemon:
         peer = daemon.peer
         peer.send(signal(3.0, 9), topic="fan")
@@ -129,13 +133,23 @@ def test_a_reload_loses_no_samples_clears_removed_sensors_and_survives_a_bad_fil
         daemon.process.send_signal(signals.SIGHUP)
         wait_for(lambda: "broken.safetensors is damaged" in daemon.log)
 
-        middle = peer.send(signal()[:12000])
-        daemon.settings["machines"] = one_pump()
+        daemon.settings["machines"] = one_pump(silent_after=300)
+        daemon.settings["mqtt"]["tls"] = True
         daemon.write()
         daemon.process.send_signal(signals.SIGHUP)
-        wait_for(lambda: peer.status()["sensors"] == 1)
-        peer.send(signal()[12000:], middle)
-        assert wait_for(lambda: peer.states(SENSOR))[0]["duration_s"] == 3
+        wait_for(lambda: "runs on: Cannot reach the broker" in peer.status()["problem"])
+        del daemon.settings["mqtt"]["tls"]
+
+        daemon.write()
+        daemon.process.send_signal(signals.SIGHUP)
+        moment = T0
+        for block in np.tile(signal(), 40).reshape(-1, 3000):  # all through the change-over
+            moment = peer.send(block, moment)
+            time.sleep(0.1)
+            if peer.status()["sensors"] == 1 and (moment - T0) % 3 == 0:
+                break
+        wait_for(lambda: len({state["time"] for state in peer.states(SENSOR) if state["rms_g"]}) == (moment - T0) / 3)
+        assert {state["duration_s"] for state in peer.states(SENSOR) if state["rms_g"]} == {3}
         assert peer.alarms("fan/old")[-1]["event"] == "cleared"
         assert all(status["online"] for status in peer.messages("status/"))
         with Peer(broker.port) as newcomer:
