@@ -12,7 +12,8 @@ from monitor.records import Alarm, SensorId
 from monitor.store.alarms import Mark
 
 _STATUS_VALID_S = 30
-_LATEST = ("state", "state_code", "fault", "reason", "valid_until_s", "rpm", "velocity_mm_s", "baseline_progress")
+_LATEST: tuple[str, ...] = ("state", "state_code", "fault", "reason", "valid_until_s", "baseline_progress")
+_LATEST += ("rpm", "velocity_mm_s", "envelope_g", "baseline_envelope_g")
 
 
 def state_point(sensor: SensorId, time: float, valid_until: float, message: Mapping[str, Any]) -> bytes:

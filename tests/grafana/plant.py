@@ -51,7 +51,7 @@ def watched_plant(folder, data, broker, influx=None):
             _send(daemon, FAILING, hour, start, damaged.get(hour))
         for hour in range(HOURS - 2, HOURS):
             _send(daemon, SOUND, hour, start)
-            _send(daemon, LOOKALIKE, hour, start)
+            _send(daemon, LOOKALIKE, hour, start + 86400)  # its clock is a day ahead
         wait_for(lambda: len(daemon.peer.states(str(LOOKALIKE))) >= 2 and daemon.peer.alarms(str(FAILING)))
         wait_for(lambda: sum(state["rms_g"] is not None for state in daemon.peer.states()) == HOURS + 4)
         wait_for(lambda: daemon.peer.alarms(str(SILENT)))

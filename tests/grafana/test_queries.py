@@ -97,7 +97,7 @@ def test_names_stay_text_in_influxdb_and_in_queries(filled):
     assert set(view(filled, "fleet").options("machine")) == {name.machine for name in SENSORS}
     assert view(filled, "daemon").options("instance") == [INSTANCE]
     for name, readings in ((FAILING, HOURS), (SOUND, 2), (LOOKALIKE, 2), (SILENT, 0)):
-        sensor = view(filled, "sensor", **name._asdict())
+        sensor = view(filled, "sensor", 3 * DAY_S, later_s=DAY_S, **name._asdict())
         assert sensor.options("sensor") == [name.sensor]
         assert len(sensor.panel("Acceleration")) == readings
         assert list(fleet_states(view(filled, "fleet", machine=[name.machine]))) == [name]
