@@ -102,6 +102,7 @@ class Evidence:
     probabilities: Mapping[str, float] = field(default_factory=dict)
     levels: Mapping[str, float] = field(default_factory=dict)  # envelope, fault families and IMFs, in g
     prominence_db: float = 0.0  # of the strongest fault line over its floor
+    kurtosis: float = 2.0  # of the envelope, in the band where it is highest; noise has 2
     bearing: str | None = None  # which of the sensor's bearings
     refined_rpm: float | None = None
     ambiguous: bool = False  # there are lines that could be a fault's, or a declared vane's, gear's or the mains'

@@ -11,6 +11,7 @@ _CLEAR_PROBABILITY = 0.99
 _CLEAN_PROBABILITY = 0.3
 _FAMILIAR_PROBABILITY = 0.15  # a baseline's mean, above which faint lines belong to the machine
 _PLAIN_DB = 20.0  # sound bearings show lines too, but fainter than this
+_HARD_KURTOSIS = 7.0  # a damaged element may draw no lines at all; a sound set that is a little uneven is milder
 _OUTGROWN = 2.0  # a load lifts lines and envelope alike; damage lifts its lines this much more
 _WIDE_RATE = 5000.0  # below this a sensor feels the structure and the process more than the bearing
 
@@ -45,8 +46,10 @@ def _from_general_model(case: Case) -> Finding | None:
 def _certainty(case: Case, evidence: Evidence) -> Certainty:
     plain = evidence.prominence_db >= _PLAIN_DB
     lines = case.growth.get(f"{evidence.fault}_g")
-    if not (plain or (lines and lines.excess_db > 0) or case.grown(imfs=False)):
-        return "faint"
+    hard = evidence.fault == "rolling_element" and evidence.kurtosis >= _HARD_KURTOSIS
+    if not (plain or hard or (lines and lines.excess_db > 0) or case.grown(imfs=False)):
+        # Off the races, only a baseline can tell faint damage from the way this bearing has always run.
+        return "faint" if case.growth or evidence.fault in ("outer_race", "inner_race") else "undecided"
     if plain and evidence.probability >= _CLEAR_PROBABILITY and evidence.fault != "unlocated":
         return "clear"
     return "firm" if evidence.probability >= _FIRM_PROBABILITY else "weak"
@@ -101,7 +104,7 @@ def _graded(case: Case, found: Finding) -> Finding:
             sentences.append(f"Envelope level {ratio:.1f}x baseline.")
     elif case.onset_g:
         ratio = envelope_g(reading) / case.onset_g
-        sentences.append(f"Envelope level {ratio:.1f}x what it was when the alarm began.")
+        sentences.append(f"Envelope level {ratio:.1f}x what it was when damage first showed.")
     concern = replace(found.concern, reason=" ".join(sentences))
     # Lines start from the noise, so they grow much further than the envelope does.
     lines_dominate = lines and lines.ratio >= case.settings.growth_danger**2 and ratio >= case.settings.growth_warning

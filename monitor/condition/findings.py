@@ -8,7 +8,7 @@ from monitor.condition.baseline import Growth
 from monitor.records import Concern, Reading
 from monitor.settings.condition import ConditionSettings
 
-Certainty = Literal["faint", "weak", "firm", "clear"]
+Certainty = Literal["undecided", "faint", "weak", "firm", "clear"]
 
 _HYSTERESIS_DB = 2.0
 _STEADY_SPEED = 0.05
@@ -37,7 +37,7 @@ class Case:
     growth: Mapping[str, Growth] = field(default_factory=dict)  # empty without a baseline
     usual_probability: float = 0.0  # of damage, while the baseline was learnt
     damaged: bool = False  # a bearing concern stands
-    onset_g: float | None = None  # the envelope level at which it began
+    onset_g: float | None = None  # the envelope level at which damage first showed
 
     def grown(self, *, imfs: bool, slack_db: float = 0.0) -> Growth | None:
         """The broadband level that is furthest over its limit, if any is."""

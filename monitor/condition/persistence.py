@@ -13,8 +13,8 @@ _VOTE_MEMORY = 0.95
 _VOTES_TO_RENAME = 3.0  # times those of the present name
 # What a reading counts for, in readings of `on_readings`. A stream gives chance 28,800 tries a day, and its next
 # span is seconds away; a burst is one of few.
-_STREAM_WEIGHTS: dict[Certainty, float] = {"faint": 0.1, "weak": 0.15, "firm": 1.0, "clear": 1.5}
-_BURST_WEIGHTS: dict[Certainty, float] = {"faint": 0.3, "weak": 0.6, "firm": 1.0, "clear": 3.0}
+_STREAM_WEIGHTS: dict[Certainty, float] = {"undecided": 0.0, "faint": 0.1, "weak": 0.15, "firm": 1.0, "clear": 1.5}
+_BURST_WEIGHTS: dict[Certainty, float] = {"undecided": 0.0, "faint": 0.3, "weak": 0.6, "firm": 1.0, "clear": 3.0}
 
 
 @dataclass

@@ -31,7 +31,7 @@ class SensorCondition:
         self._kinds = {kind: Persistence(settings, burst, saved.get(kind)) for kind in _KINDS}
         self._silence: str | None = saved.get("silence")
         self._last_time: float | None = saved.get("last_time")
-        self._onset: list[Any] | None = saved.get("onset")  # rpm and envelope level when the bearing concern began
+        self._onset: list[Any] | None = saved.get("onset")  # rpm and envelope level when damage first showed
         self._was_healthy: bool = saved.get("was_healthy", False)
         self._progress: float = saved.get("progress", 0.0)
 
@@ -129,12 +129,12 @@ class SensorCondition:
         else:
             vibration.miss(is_smooth(case), step_s)
 
-        if not bearing.concern:
+        if not (bearing.concern or damage):
             self._onset = None
         elif not self._onset and is_steady(reading):
             self._onset = [reading.rpm, envelope_g(reading)]
         # Faint lines that come and go from the first day are part of what is normal.
-        sound = not damage or (damage.certainty == "faint" and not case.growth)
+        sound = not damage or (damage.certainty in ("undecided", "faint") and not case.growth)
         if sound and not shaking and not bearing.uneasy and not vibration.concern and is_steady(reading):
             probability = reading.evidence.probability if reading.evidence else 0.0
             self._baseline.learn(reading.rpm, reading.levels, probability, step_s)

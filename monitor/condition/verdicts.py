@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from monitor.condition.baseline import Growth
 from monitor.records import Concern, Reading, Verdict
 
+_WORTH_SAYING = 0.1  # of a baseline: a short recording begins one too, and it means nothing there
+
 
 def worst_of(concerns: Sequence[Concern], notes: Sequence[str] = ()) -> Verdict:
     """The worst severity, with every reason, worst first. A damaged part is named whichever concern is worse."""
@@ -21,7 +23,7 @@ def all_clear(reading: Reading, growth: Mapping[str, Growth], progress: float) -
     levels = "Velocity unknown" if velocity_mm_s is None else f"Velocity {velocity_mm_s:.2g} mm/s RMS"
     if "envelope_g" in growth:
         levels += f"; envelope level {growth['envelope_g'].ratio:.1f}x baseline"
-    elif progress < 1:
+    elif _WORTH_SAYING <= progress < 1:
         levels += f"; baseline {progress:.0%} learnt"
     reasons = [evidence.reason if evidence else "The bearing was not assessed.", f"{levels}."]
     if evidence and evidence.fault:

@@ -49,7 +49,7 @@ def check_signal(span: Span, stopped_g: float) -> Doubt | None:
     """The first reason, if any, not to take a readable span at its word."""
     axes = live_axes(span.samples)
     if not axes:
-        return _sensor_fault(f"Flat signal: every sample is {span.samples[0, 0]:.4g} g. Check sensor, cable and power.")
+        return _sensor_fault(f"Flat signal: every sample is {span.samples[0, 0]:z.4g} g. Check sensor, cable, power.")
     rpm = 60 * span.speed.mean_hz(span.duration_s) if span.speed and span.speed.source == "tachometer" else None
     if rpm is not None and rpm < _STANDSTILL_RPM:
         return Doubt(SignalCheck("stopped", "Stopped: the tachometer reads 0 rpm."))
@@ -57,8 +57,8 @@ def check_signal(span: Span, stopped_g: float) -> Doubt | None:
     shapes = {axis: _Shape(span.samples[axis], span.duration_s) for axis in axes}
     loudest = max(shapes.values(), key=lambda shape: shape.rms_g)
     floor_g = stopped_g if span.calibrated else 0.0
-    if span.speed:
-        floor_g *= min(1.0, 60 * span.speed.mean_hz(span.duration_s) / _FULL_FLOOR_RPM)
+    if span.speed and (shaft_hz := span.speed.mean_hz(span.duration_s)):
+        floor_g *= min(1.0, 60 * shaft_hz / _FULL_FLOOR_RPM)
     doubts = []
     for axis, shape in shapes.items():
         where = f" on axis {axis + 1}" if len(span.samples) > 1 else ""

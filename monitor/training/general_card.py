@@ -33,14 +33,14 @@ def write_card(job: Job, model: Model, figures: dict[str, Any]) -> None:
     faults = Counter(str(entry.fault) for entry in job.entries)
     rigs = sorted({entry.columns["rig"] for entry in job.entries if entry.columns.get("rig")})
     lines = [
-        f"# {job.output.stem}",
+        f"# {job.card.stem}",
         "",
         "Names the damaged part of a rolling bearing on a machine that it has never seen, from the shaft speed and the",
         f"bearing's geometry. A Gaussian-Bernoulli deep belief network, {'-'.join(map(str, model.network.sizes))}.",
         "",
         "## Trained on",
         "",
-        f"- {figures['simulated_rows']} rows from simulated machines.",
+        f"- {figures['simulated_rows']} rows from simulated machines, with seed {job.seed}.",
         f"- {figures['recorded_rows']} rows from {len(job.entries)} real recordings"
         + (f" (rigs: {', '.join(rigs)})" if rigs else "")
         + f": {', '.join(f'{count} {fault}' for fault, count in sorted(faults.items()))}.",
@@ -49,8 +49,9 @@ def write_card(job: Job, model: Model, figures: dict[str, Any]) -> None:
         "",
         "## On other simulated machines",
         "",
-        "These machines set the calibration and the thresholds, from which a probability is reported as damage. Only",
-        "damage that leaves a trace is counted. Real rigs are in `docs/accuracy/general.md`.",
+        "These machines set the calibration and the thresholds, from which a probability is reported as damage. All",
+        "their damage is counted, and much of it is too faint to leave any trace. Real rigs, each judged by a model",
+        "that has not seen it, are in `docs/accuracy/general.md`.",
         "",
         "| Given | Threshold | Truth | Spans | Reported as damaged |",
         "|---|---|---|---|---|",
@@ -62,6 +63,6 @@ def write_card(job: Job, model: Model, figures: dict[str, Any]) -> None:
         "",
         "## Rebuild",
         "",
-        f"```\n{job.command}\n```",
+        f"    {job.command}",
     ]
-    job.output.with_suffix(".md").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    job.card.write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -7,19 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.bearings import Bearing
-from monitor.diagnosis.general.features import NAMES, features
-from monitor.diagnosis.general.findings import fault_combs
+from monitor.diagnosis.general.features import NAMES, PARTS, features
+from monitor.diagnosis.general.findings import ECHOES, fault_combs
 from monitor.diagnosis.general.limits import obstacle
 from monitor.diagnosis.general.modes import decompose
 from monitor.diagnosis.general.spectra import VIEWS
-from monitor.diagnosis.general.survey import Survey, steady_spectra, survey
+from monitor.diagnosis.general.survey import Survey, examine
 from monitor.diagnosis.setup import Setup
 from monitor.records import Fault, Speed
 
 FAULTS: tuple[Fault | None, ...] = (None, "outer_race", "inner_race", "rolling_element", "cage", "unlocated")
 _RACES = ("outer_race", "inner_race")
 _VISIBLE_SCORE = 1.8  # about what the best of many bands reaches in noise once in a hundred spans
-_VISIBLE_HUMP = 0.6
+_SOUND_KURTOSIS = 3.5
 _PLAIN_SCORE = 2.6  # lines at no known order must say more for themselves
 _SOUND_DEPTH = 0.16
 _TALLER = 1.6
@@ -54,8 +54,10 @@ def examples_of(
     bearing: Bearing,
     fault: Fault | None,
     rng: np.random.Generator,
+    *,
+    decoy: bool = False,
 ) -> Examples:
-    """No rows if the damage leaves no trace of its own: they would teach that noise is damage."""
+    """With `decoy`, a sound bearing is also given as one that has a fault order just where its strongest lines are."""
     duration_s = len(samples) / rate
     rpm = 60 * speed.mean_hz(duration_s)
     if obstacle(rate, duration_s, rpm, (bearing,)):
@@ -67,22 +69,43 @@ def examples_of(
     others = [random_bearing(rng) for _ in range(2)]
     setup = Setup((stated, *others))
     modes = decompose(samples, rate)
-    found = survey(steady_spectra(samples, rate, speed, setup, modes), speed, setup)
+    found = examine(samples, rate, speed, setup, modes)
 
     rows = [(_row(found, stated), fault)]
-    if fault and not _visible(rows[0][0], fault):
-        return Examples.joined([])
     if fault is None:
+        others += [_decoy(found, rng)] if decoy else []
         rows += [(_row(found, other), None) for other in others if not obstacle(rate, duration_s, rpm, (other,))]
     elif fault in _RACES and rng.random() < 0.3 and _is_other(bearing.fault_orders[fault], others[0]):
         rows.append((_row(found, others[0]), "unlocated"))
     blind: Fault | None = "unlocated" if fault else None
     if fault != "cage" and rng.random() < 0.3:
         rows.append((_row(found, None), blind))
-    if fault != "cage" and rng.random() < 0.5 and speed.variation(duration_s) < 0.01:
-        rows.append((_row(survey(steady_spectra(samples, rate, None, setup, modes), None, setup), None), blind))
-    rows = [(row, label) for row, label in rows if label != "unlocated" or _plain(row, "blind", _PLAIN_SCORE)]
+    if fault != "cage" and rng.random() < 0.3 and speed.variation(duration_s) < 0.01:
+        rows.append((_row(examine(samples, rate, None, setup, modes), None), blind))
     return Examples(np.array([row for row, _ in rows]), np.array([FAULTS.index(label) for _, label in rows]))
+
+
+def traceable(examples: Examples) -> Examples:
+    """Without the rows in which the damage leaves no trace of its own: they would teach that noise is damage."""
+
+    def best(part: str, name: str, views: tuple[str, ...] = ("whitened", "bands")) -> NDArray[np.float32]:
+        return examples.features[:, [NAMES.index(f"{part}.{view}.{name}") for view in views]].max(axis=1)
+
+    def lines(part: str, least_score: float) -> NDArray[np.bool_]:
+        """They are there, and are deeper or taller than a sound bearing's."""
+        score, deep = best(part, "score"), best(part, "depth", VIEWS) > np.log(_SOUND_DEPTH)
+        return (score > least_score + _TALLER) | (deep & (score > least_score))
+
+    def blows(part: str) -> NDArray[np.bool_]:
+        echo = np.max([best(part, "echo", (view,)) + best(part, "second_echo", (view,)) for view in VIEWS], axis=0)
+        return (echo > ECHOES) & (best("span", "kurtosis", VIEWS) > np.log(_SOUND_KURTOSIS / 2))
+
+    shows = {part: lines(part, _VISIBLE_SCORE) | blows(part) for part in PARTS}
+    shows["unlocated"] = lines("blind", _PLAIN_SCORE)
+    kept = examples.labels == 0
+    for fault, visible in shows.items():
+        kept |= (examples.labels == FAULTS.index(fault)) & visible
+    return Examples(examples.features[kept], examples.labels[kept])
 
 
 def _row(found: Survey, bearing: Bearing | None) -> NDArray[np.float32]:
@@ -90,23 +113,11 @@ def _row(found: Survey, bearing: Bearing | None) -> NDArray[np.float32]:
     return features(found, bearing, combs)
 
 
-def _best(row: NDArray[np.float32], part: str, name: str) -> float:
-    return max(row[NAMES.index(f"{part}.{view}.{name}")] for view in ("whitened", "bands"))
-
-
-def _visible(row: NDArray[np.float32], fault: Fault) -> bool:
-    if fault == "rolling_element" and (
-        _best(row, fault, "hump") > _VISIBLE_HUMP or _best(row, "cage", "score") > _VISIBLE_SCORE
-    ):
-        return True
-    return _plain(row, fault, _VISIBLE_SCORE)
-
-
-def _plain(row: NDArray[np.float32], part: str, least_score: float) -> bool:
-    """Whether the lines are there, and are deeper or taller than a sound bearing's."""
-    score = _best(row, part, "score")
-    deepest = max(row[NAMES.index(f"{part}.{view}.depth")] for view in VIEWS)
-    return score > least_score and (deepest > np.log(_SOUND_DEPTH) or score > least_score + _TALLER)
+def _decoy(found: Survey, rng: np.random.Generator) -> Bearing:
+    assert found.shaft
+    order = found.blind[rng.integers(len(found.blind))].hz / found.shaft.hz
+    part = PARTS[rng.integers(3)]
+    return min((random_bearing(rng) for _ in range(60)), key=lambda other: abs(other.fault_orders[part] - order))
 
 
 def _is_other(order: float, bearing: Bearing) -> bool:

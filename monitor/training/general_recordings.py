@@ -17,10 +17,10 @@ from monitor.recordings.simulator.run import log_uniform
 from monitor.records import Fault, Speed
 from monitor.streams.tachometer import section
 from monitor.training.general_examples import FAULTS, Examples, examples_of
-from monitor.training.general_simulation import random_machine
+from monitor.training.general_simulation import random_damage, random_machine
 
-_STRETCHES_DAMAGED = 12
-_STRETCHES_HEALTHY = 70  # healthy recordings are few, and false alarms dear
+# Healthy recordings are few and false alarms dear; a damaged element looks different from one second to the next.
+_STRETCHES: dict[Fault | None, int] = {None: 80, "outer_race": 14, "inner_race": 18, "rolling_element": 40, "cage": 40}
 _LOWER_RATES = (4000.0, 6400.0, 12_000.0, 25_600.0)
 
 
@@ -42,7 +42,7 @@ def recorded_examples(task: tuple[Entry, int]) -> Examples:
     rng = np.random.default_rng([seed, zlib.crc32(pieces[0][0].tobytes())])
     fault = None if entry.fault == "healthy" else entry.fault
     parts = []
-    for _ in range(_STRETCHES_DAMAGED if fault else _STRETCHES_HEALTHY):
+    for _ in range(_STRETCHES[fault]):
         samples, speed = pieces[rng.integers(len(pieces))]
         assert speed
         parts.append(_stretch(samples[0], recording.rate, speed, entry.bearings[0], fault, rng))
@@ -62,13 +62,14 @@ def _stretch(
     speed = section(speed, start / rate, size / rate, 1.0)
     new_rate = min(rate, float(rng.choice(_LOWER_RATES))) if rng.random() < 0.5 else rate
     samples = resample(samples[start : start + size], rate, new_rate)
-    if rng.random() < 0.5 and size > rate / 2:
+    alone = rng.random() < 0.5 or size <= rate / 2
+    if not alone:
         damage = None
         if fault is None and rng.random() < 0.5:
             fault = FAULTS[rng.integers(1, 4)]
-            damage = Damage(fault or "unlocated", log_uniform(rng, 3, 10))
+            damage = random_damage(rng, fault or "unlocated", log_uniform(rng, 2, 10))
         samples = samples + _company(samples, new_rate, speed, bearing, damage, rng)
-    return examples_of(samples, new_rate, speed, bearing, fault, rng)
+    return examples_of(samples, new_rate, speed, bearing, fault, rng, decoy=alone and fault is None)
 
 
 def _company(

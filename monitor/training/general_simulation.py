@@ -14,14 +14,14 @@ from monitor.records import Fault, Speed
 from monitor.training.general_examples import Examples, examples_of, random_bearing
 
 _SHARES: dict[Fault | None, float] = {
-    None: 0.36,
-    "outer_race": 0.22,
-    "inner_race": 0.19,
-    "rolling_element": 0.2,
-    "cage": 0.03,
+    None: 0.35,
+    "outer_race": 0.2,
+    "inner_race": 0.18,
+    "rolling_element": 0.25,
+    "cage": 0.02,
 }
-_RATES = {2600: 0.06, 4000: 0.06, 6400: 0.1, 12_000: 0.42, 20_000: 0.14, 25_600: 0.12, 51_200: 0.1}
-_IMPOSTOR_CHANCE = 0.22  # of each kind
+_RATES = {2200: 0.06, 4000: 0.06, 6400: 0.08, 12_000: 0.42, 20_000: 0.12, 25_600: 0.12, 51_200: 0.14}
+_IMPOSTOR_CHANCES = (0.06, 0.3)  # of each kind, on a plain machine and on a busy one
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,32 +34,57 @@ class Case:
 
 
 def random_machine(rng: np.random.Generator, rpm: float, bearing: Bearing) -> Machine:
+    chance = rng.choice(_IMPOSTOR_CHANCES)
     return Machine(
         seed=int(rng.integers(2**31)),
         bearing=bearing,
         rpm=rpm,
-        impostors={name: log_uniform(rng, 0.2, 6) for name in COMMON_IMPOSTORS if rng.random() < _IMPOSTOR_CHANCE},
+        impostors={name: log_uniform(rng, 0.2, 6) for name in COMMON_IMPOSTORS if rng.random() < chance},
         vanes=int(rng.integers(2, 13)),
         gear_teeth=int(rng.integers(13, 60)),
         line_hz=float(rng.choice([50, 60])),
-        ripple=log_uniform(rng, 0.02, 0.12),
-        waviness=log_uniform(rng, 0.3, 2) if rng.random() < 0.3 else 0.0,
+        ripple=log_uniform(rng, 0.02, 0.16),
+        waviness=_sometimes(rng, 0.3, 0.3, 1.3),
         wander=log_uniform(rng, 0.00005, 0.002),
+        shaft_lines=_sometimes(rng, 0.15, 0.003, 0.1) or 1.0,
+        cage_ripple=_sometimes(rng, 0.3, 0.02, 0.14),
+        compliance=_sometimes(rng, 0.6, 0.02, 0.6),
+        crackle=_sometimes(rng, 0.25, 0.1, 1),
+        interference=_sometimes(rng, 0.08, 0.1, 1),
     )
+
+
+def random_damage(rng: np.random.Generator, fault: Fault, severity: float) -> Damage:
+    ball = fault == "rolling_element"
+    return Damage(
+        fault,
+        severity,
+        slip=rng.uniform(-0.016, 0.018) if rng.random() < 0.2 else None,
+        fitfulness=_sometimes(rng, 0.5, 0.4, 2) if ball else _sometimes(rng, 0.2, 0.2, 1.2),
+        skidding=_sometimes(rng, 0.6, 0.015, 0.14) if ball else _sometimes(rng, 0.2, 0.003, 0.05),
+        lopsidedness=_sometimes(rng, 0.3, 0.3, 3),
+        spread=0.0 if ball else _sometimes(rng, 0.25, 0.5, 0.98),
+        irregularity=_sometimes(rng, 0.1 if ball else 0.3, 0.01, 0.3) or 1.0,
+        focus=log_uniform(rng, 0.7, 2.5),
+    )
+
+
+def _sometimes(rng: np.random.Generator, chance: float, low: float, high: float) -> float:
+    return log_uniform(rng, low, high) if rng.random() < chance else 0.0
 
 
 def random_case(rng: np.random.Generator) -> Case:
     rpm = log_uniform(rng, 500, 3600) if rng.random() < 0.85 else log_uniform(rng, 150, 6000)
     machine = random_machine(rng, rpm, random_bearing(rng))
     fault = list(_SHARES)[rng.choice(len(_SHARES), p=list(_SHARES.values()))]
-    damage = Damage(fault, log_uniform(rng, 0.35, 2.5 if rng.random() < 0.5 else 12)) if fault else None
+    damage = random_damage(rng, fault, log_uniform(rng, 0.3, 2.5 if rng.random() < 0.6 else 12)) if fault else None
     rate = float(rng.choice(list(_RATES), p=list(_RATES.values())))
     seconds = max(3.0 if rng.random() < 0.55 else log_uniform(rng, 0.4, 4), rng.uniform(10.5, 30) * 60 / rpm)
     speed = stated = Speed.constant(rpm)
     if (draw := rng.random()) < 0.12:
         speed = stated = _ramp(rpm, seconds, rng.uniform(-0.25, 0.25))
     elif draw < 0.18:
-        speed = _ramp(rpm, seconds, rng.uniform(-0.006, 0.006))
+        speed = _ramp(rpm, seconds, rng.uniform(-1, 1) * log_uniform(rng, 0.003, 0.03))
     samples = simulate(machine, seconds, rate, speed=speed, damage=damage)
     return Case(machine, damage, rate, stated, _spoilt(samples, rate, rng) if rng.random() < 0.15 else samples)
 

@@ -37,7 +37,7 @@ def test_ims_bearing_1_alarms_with_no_baseline(bearing_1, snapshots):
 
 
 def test_ims_bearing_3_is_quiet_while_its_neighbour_begins_to_fail(data):
-    assert story(ims_spans(data, IMS_BEARING_3), IMS, range(100, 175))[1] == []
+    assert story(ims_spans(data, IMS_BEARING_3), IMS, range(175))[1] == []
 
 
 def test_femto_alarms_on_growth_alone(data):

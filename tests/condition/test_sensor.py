@@ -81,6 +81,20 @@ def test_faint_lines_that_came_and_went_from_the_first_day_alarm_only_once_they_
     assert watch.send(3, evidence=FAINT, levels={"outer_race_g": 0.003}).verdict.fault == "outer_race"
 
 
+@pytest.mark.parametrize("step_s", [3, HOUR])
+def test_mild_signs_off_the_races_that_were_always_there_alarm_only_once_they_grow(step_s):
+    watch, mild = Watch(step_s), replace(FAINT, fault="rolling_element", kurtosis=4.0)
+    assert watch.send(15, evidence=mild).verdict.state == "unknown"
+    assert watch.send(200, evidence=mild).verdict.state == "healthy"
+    assert watch.story() == [()]
+    assert watch.send(3, evidence=mild, gain=3.5).verdict.fault == "rolling_element"
+
+
+def test_hard_blows_of_a_rolling_element_alarm_from_the_first_day_with_no_lines():
+    hard = replace(FAINT, fault="rolling_element", kurtosis=11.0)
+    assert Watch().send(3, evidence=hard).verdict.fault == "rolling_element"
+
+
 def test_faint_lines_that_are_new_alarm_without_growth():
     watch = Watch(HOUR)
     watch.send(48)

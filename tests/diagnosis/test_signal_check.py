@@ -78,6 +78,10 @@ def test_quiet_is_stopped_unless_a_tachometer_says_that_the_shaft_turns():
     assert state_of(RUNNING, Speed.constant(0, "tachometer")) == "stopped"
 
 
+def test_quiet_is_stopped_when_the_speed_is_given_as_zero():
+    assert state_of(QUIET, Speed.constant(0)) == "stopped"
+
+
 def test_a_slow_shaft_may_be_quiet():
     assert state_of(3 * QUIET, Speed.constant(100, "tachometer")) is None
 

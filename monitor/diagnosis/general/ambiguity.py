@@ -1,7 +1,7 @@
 """Lines that a bearing fault and some other part of the machine could both have drawn."""
 
 from monitor.diagnosis.general import wording
-from monitor.diagnosis.general.findings import Comb, comb_near, fault_hz, strengths_of, tolerance
+from monitor.diagnosis.general.findings import Comb, comb_near, fault_hz, tolerance
 from monitor.diagnosis.general.shaft import SEARCH
 from monitor.diagnosis.general.survey import Survey, sources
 from monitor.diagnosis.setup import Setup
@@ -11,22 +11,22 @@ _HIDDEN_SCORE = 0.5  # what erasing the other source's lines must have cost the 
 
 
 def ambiguities(found: Survey, setup: Setup) -> list[str]:
-    """A sentence for each plain comb that was put down to vanes, gears or mains, yet lies on a fault order."""
+    """A sentence for each plain comb that was put down to another source, yet lies on a fault order."""
     if not (shaft := found.shaft):
         return []
+    unconfirmed = {} if shaft.locked else {f"{order}x the speed given": order * shaft.hz for order in range(2, 17)}
     clashes = [
         (source, source_hz, bearing, part)
-        for source, source_hz in sources(found, setup).items()
+        for source, source_hz in (sources(found, setup) | unconfirmed).items()
         for bearing in setup.bearings
         for part in bearing.fault_orders
         if abs(source_hz / fault_hz(bearing, part, shaft) - 1) <= tolerance(bearing, shaft)
     ]
-    whole = strengths_of(found.spectra) if clashes else {}
     sentences = []
     for source, source_hz, bearing, part in clashes:
         seen, left = (
             max(comb_near(found.spectra, strengths, source_hz, 0.003), key=lambda comb: comb.score)
-            for strengths in (whole, found.strengths)
+            for strengths in (found.whole, found.strengths)
         )
         if seen.score >= max(_PLAIN_SCORE, left.score + _HIDDEN_SCORE):
             sentences.append(wording.ambiguous(found, seen, source, part, fault_hz(bearing, part, shaft)))

@@ -1,44 +1,26 @@
 """A span's evidence: the network's opinion of each bearing, and what follows from them together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from monitor.bearings import Bearing
 from monitor.diagnosis.general import wording
 from monitor.diagnosis.general.ambiguity import ambiguities, could_be_declared
-from monitor.diagnosis.general.features import NAMES, features, what_is_given
-from monitor.diagnosis.general.findings import Comb, fault_combs
 from monitor.diagnosis.general.levels import fault_levels, span_levels
 from monitor.diagnosis.general.limits import narrow_band, obstacle
 from monitor.diagnosis.general.modes import decompose
-from monitor.diagnosis.general.survey import Survey, examine, prominence_db, telling
-from monitor.diagnosis.model_file import Model, load_model
+from monitor.diagnosis.general.opinion import Opinion, general_model, is_plain, opinion_of
+from monitor.diagnosis.general.survey import Survey, examine, prominence_db, sharpest_band, telling
+from monitor.diagnosis.model_file import Model
 from monitor.diagnosis.setup import Setup
-from monitor.errors import BadInput
-from monitor.records import Evidence, Fault, Speed
+from monitor.records import Evidence, Speed
 
-PIPELINE = "general"
-_NAMING_SHARE = 0.7  # of the probability of damage, that one part needs to be named
-_PLAINER = 0.3  # in score: a ball whose spin wanders shows mostly at the rate of the cage
+_HARMLESS, _LIKELY = 0.25, 0.5  # probabilities of damage
+_DITHER = 3e-4  # of the RMS: under any sensor's own noise
 _MAX_TURNS = 320  # the network has seen no longer spans, and over more the speed's wander smears the lines
 _MAX_SECONDS = 6.0  # when the speed is unknown
-
-
-@dataclass(frozen=True)
-class Opinion:
-    """What the network makes of one bearing, or of the sensor when no bearing can be placed."""
-
-    bearing: Bearing | None
-    combs: dict[Fault, list[Comb]]
-    probabilities: dict[str, float]
-    fault: Fault | None
-
-    @property
-    def damaged(self) -> float:
-        return 1 - self.probabilities["healthy"]
 
 
 def assess(samples: NDArray[np.float32], rate: float, speed: Speed | None, setup: Setup) -> Evidence:
@@ -54,34 +36,42 @@ def assess(samples: NDArray[np.float32], rate: float, speed: Speed | None, setup
     if reason := obstacle(rate, duration_s, rpm, setup.bearings):
         return Evidence(False, None, 0.0, reason, levels=levels)
 
+    samples = _dithered(samples)
     found = examine(samples, rate, speed, setup, modes)
     skipped = {bearing: why for bearing in setup.bearings if (why := obstacle(rate, duration_s, rpm, (bearing,)))}
     bearings = [bearing for bearing in setup.bearings if speed and bearing not in skipped]
     model = general_model(setup)
-    opinions = [_opinion(found, bearing, model) for bearing in bearings or (None,)]
+    opinions = [opinion_of(found, bearing, model) for bearing in bearings or (None,)]
     evidence = _conclusion(found, opinions, speed, setup)
+    if not evidence.fault and _has_unexplained_lines(found, setup):
+        unaided = examine(samples, rate, None, setup, modes) if speed else found
+        evidence = _without_speed(unaided, found, model, setup) or evidence
     notes = [f"Bearing {bearing.name} was not judged. {why}" for bearing, why in skipped.items()]
     levels |= fault_levels(found, [opinion.combs for opinion in opinions], levels["envelope_g"])
     return replace(evidence, reason=" ".join(filter(None, [evidence.reason, narrow_band(rate), *notes])), levels=levels)
 
 
-def general_model(setup: Setup) -> Model:
-    model = load_model(setup.general_model)
-    if model.pipeline != PIPELINE or tuple(model.settings.get("inputs", ())) != NAMES:
-        raise BadInput(f"{setup.general_model} is not a general model of this version. Train it again.")
-    return model
+def _dithered(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Whitening would lift the rounding errors of a noiseless test signal into lines."""
+    return samples + _DITHER * samples.std() * np.random.default_rng(0).standard_normal(len(samples), np.float32)
 
 
-def _opinion(found: Survey, bearing: Bearing | None, model: Model) -> Opinion:
-    combs = fault_combs(found.spectra, found.strengths, bearing, found.shaft) if bearing and found.shaft else {}
-    inputs = features(found, bearing, combs)
-    shares = model.network.probabilities(inputs)
-    probabilities = dict(zip(model.classes, map(float, shares), strict=True))
-    damaged = 1 - probabilities["healthy"]
-    fault: Fault | None = None
-    if damaged >= model.settings["thresholds"][str(what_is_given(inputs))]:
-        fault = next((part for part in combs if probabilities[part] >= _NAMING_SHARE * damaged), "unlocated")
-    return Opinion(bearing, combs, probabilities, fault)
+def _has_unexplained_lines(found: Survey, setup: Setup) -> bool:
+    """Plain lines, while the speed is unknown, or is not confirmed and may be wrong."""
+    plain = [comb for comb in found.blind if is_plain(found, comb)]
+    confirmed = found.shaft and found.shaft.locked
+    return bool(plain and not confirmed and not could_be_declared(found, telling(plain), setup))
+
+
+def _without_speed(unaided: Survey, found: Survey, model: Model, setup: Setup) -> Evidence | None:
+    """Such lines are damage or leave the bearing unjudged, unless they look harmless with the speed and without."""
+    opinion = opinion_of(unaided, None, model)
+    if found.shaft and opinion.damaged < _HARMLESS:
+        return None
+    if opinion.damaged >= _LIKELY and not (found.shaft and setup.bearings):  # nothing was given that could clear them
+        opinion = replace(opinion, fault="unlocated")
+    reason = wording.unexplained(found, unaided, setup, damaged=bool(opinion.fault))
+    return replace(_conclusion(unaided, [opinion], None, setup), assessed=bool(opinion.fault), reason=reason)
 
 
 def _conclusion(found: Survey, opinions: list[Opinion], speed: Speed | None, setup: Setup) -> Evidence:
@@ -93,9 +83,6 @@ def _conclusion(found: Survey, opinions: list[Opinion], speed: Speed | None, set
     fault, damaged = best.fault, best.damaged if best.fault else max(opinion.damaged for opinion in opinions)
     likeliest = max((name for name in best.probabilities if name != "healthy"), key=best.probabilities.__getitem__)
     comb = telling(next((combs for part, combs in best.combs.items() if part == likeliest), found.blind))
-    if fault == "rolling_element" and (swell := telling(best.combs["cage"])).score > comb.score + _PLAINER:
-        comb = swell
-    named = best.bearing if len(setup.bearings) > 1 else None
 
     doubts = ambiguities(found, setup)
     if fault and (source := could_be_declared(found, comb, setup)):
@@ -108,10 +95,11 @@ def _conclusion(found: Survey, opinions: list[Opinion], speed: Speed | None, set
     else:
         assert best.bearing
         sentences = [
-            wording.located(found, comb, fault, best.bearing, named=bool(named)),
+            wording.located(found, best.combs, fault, best.bearing, named=len(setup.bearings) > 1),
             wording.told_apart(found, comb, setup),
         ]
     sentences += wording.what_is_missing(found, setup, best.bearing), wording.corrected_speed(found, speed)
+    sentences.append(wording.drifted(found))
     return Evidence(
         assessed=True,
         fault=fault,
@@ -119,6 +107,7 @@ def _conclusion(found: Survey, opinions: list[Opinion], speed: Speed | None, set
         reason=" ".join(filter(None, sentences)),
         probabilities=best.probabilities,
         prominence_db=prominence_db(found, comb),
+        kurtosis=sharpest_band(found)[0],
         bearing=best.bearing.name if best.bearing and fault in best.combs else None,
         ambiguous=bool(doubts),
         refined_rpm=60 * found.shaft.hz if found.shaft and found.shaft.locked else None,

@@ -11,6 +11,7 @@ from monitor.dsp.jit import jit
 NOISE = 0.596  # the mean strength of noise
 WEIGHTS = np.array([1.0, 0.9, 0.7, 0.5, 0.4], np.float32) / np.float32(3.5)  # of harmonics 1 to 5
 _MAX_DIVISOR = 16
+_ECHO_HARMONICS = 4.5
 
 
 @jit()
@@ -75,21 +76,34 @@ def parent(row: NDArray, spacing: float, slowest: float) -> float:
 
 
 @jit(fastmath=True)
-def swell(rows: NDArray, floors: NDArray, spacing: float) -> float:
-    """By how many nepers the spectrum is higher round the first harmonics than between them, in the best row.
+def echo(humps: NDArray, ends: NDArray, spacing: float, share: float) -> tuple[float, float, float]:
+    """How surely a blow is followed by another one period later, and two periods later; and the depth of both.
 
-    This is all that is left of blows that keep time for only a few strokes.
+    Blows that keep time for only a few strokes draw no lines, but they ripple the spectrum at their own spacing. The
+    first two figures are that ripple in standard deviations of noise, in the best row and within `share` of `spacing`.
+    Each row is read no further than its entry in `ends`.
     """
-    best = -1.0
-    for row in range(len(rows)):
-        total = 0.0
-        for halves, weight in ((1, -0.25), (2, 0.5), (3, -0.5), (4, 0.5), (5, -0.25)):
-            points = range(int((halves / 2 - 0.08) * spacing), int((halves / 2 + 0.08) * spacing) + 1)
-            for point in points:
-                if point < rows.shape[1]:
-                    total += weight * (rows[row, point] + np.log(floors[row, point])) / len(points)
-        best = max(best, total)
-    return min(best, 2.0)
+    half = max(int(spacing / 2 + 0.5), 1)
+    reach = _ECHO_HARMONICS * spacing
+    trials = np.linspace(1 - share, 1 + share, 2 * int(share / 0.025) + 3)
+    waves = np.cos(2 * np.pi * np.outer(1 / (trials * spacing), np.arange(int(reach)) + 0.5))
+    best = (0.0, 0.0, 0.0)
+    for row in range(len(humps)):
+        last = min(int(reach), min(ends[row], humps.shape[1]) - half)
+        if last < 3 * half:
+            continue
+        sums = np.cumsum(humps[row, : last + half].astype(np.float64))
+        ripple = humps[row, half:last] - (sums[2 * half :] - sums[: last - half]) / (2 * half)
+        ripple *= np.sqrt(1 - np.arange(half, last) / reach)
+        noise = np.sqrt(np.square(ripple).sum() / 2) + 1e-6
+        for wave in waves:
+            one = two = 0.0
+            for point in range(half, last):
+                one += ripple[point - half] * wave[point]
+                two += ripple[point - half] * (2 * wave[point] ** 2 - 1)
+            if (one + two) / noise > best[0] + best[1]:
+                best = (one / noise, two / noise, 2 * (one + two) / len(ripple))
+    return best
 
 
 @jit()

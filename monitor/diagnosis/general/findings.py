@@ -6,17 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.bearings import Bearing
-from monitor.diagnosis.general.combs import best_comb, erase_comb
+from monitor.diagnosis.general.combs import best_comb, echo, erase_comb
 from monitor.diagnosis.general.shaft import SEARCH, Shaft
 from monitor.diagnosis.general.spectra import Spectra, ViewName
 from monitor.records import Fault
 
 Strengths = dict[ViewName, NDArray[np.float32]]
 
+ECHOES = 6.5  # the two echoes together, that noise reaches in the best of many bands about once in a hundred spans
 _SLIP = 0.02  # how far a real bearing strays from its geometry, as a share
 _APPROXIMATE = 0.05  # and orders guessed from the number of elements
 _SHAFT_TOLERANCE = 0.0008
 _MAINS_TOLERANCE = 0.001
+_ENVELOPE_REACH = 0.7  # of a band's width: its envelope has little above that
+_LINE_STRENGTH = 2.0
 _BLIND_ORDERS = (1.7, 16.0)
 _BLIND_HZ = (20.0, 500.0)
 
@@ -29,15 +32,23 @@ class Comb:
     score: float
 
 
-def strengths_of(spectra: Spectra, shafts_hz: tuple[float, ...] = (), mains_hz: tuple[float, ...] = ()) -> Strengths:
+def without(spectra: Spectra, whole: Strengths, shafts_hz: tuple[float, ...], mains_hz: tuple[float, ...]) -> Strengths:
     """Every view's lines, less the harmonics of these shafts and of twice these line frequencies."""
-    strengths = {name: np.log1p(view.power) for name, view in spectra.views.items()}
+    strengths = {name: rows.copy() for name, rows in whole.items()}
+    # A rectifier pulses at six times the line frequency. Erasing more than that costs faults a harmonic here and
+    # there, so it waits for a line at twice the line frequency.
+    pulses_hz = [(2 if _has_line(spectra, whole, 2 * line_hz) else 6) * line_hz for line_hz in mains_hz]
     for rows in strengths.values():
         for shaft_hz in shafts_hz:
             erase_comb(rows, shaft_hz / spectra.step_hz, _SHAFT_TOLERANCE)
-        for line_hz in mains_hz:
-            erase_comb(rows, 2 * line_hz / spectra.step_hz, _MAINS_TOLERANCE)
+        for hz in pulses_hz:
+            erase_comb(rows, hz / spectra.step_hz, _MAINS_TOLERANCE)
     return strengths
+
+
+def _has_line(spectra: Spectra, strengths: Strengths, hz: float) -> bool:
+    point = round(hz / spectra.step_hz)
+    return any(rows[:, point - 1 : point + 2].max(initial=0) > _LINE_STRENGTH for rows in strengths.values())
 
 
 def tolerance(bearing: Bearing, shaft: Shaft) -> float:
@@ -59,6 +70,12 @@ def fault_combs(spectra: Spectra, strengths: Strengths, bearing: Bearing, shaft:
 
 def comb_near(spectra: Spectra, strengths: Strengths, hz: float, share: float) -> list[Comb]:
     return _search(spectra, strengths, hz * (1 - share), hz * (1 + share), doubt_hz=hz * share / 2)
+
+
+def echo_in(spectra: Spectra, name: ViewName, hz: float, share: float) -> tuple[float, float, float]:
+    view = spectra.views[name]
+    ends = np.array([int(_ENVELOPE_REACH * (high - low) / spectra.hump_step_hz) for low, high in view.bands_hz])
+    return echo(view.humps, ends, hz / spectra.hump_step_hz, share)
 
 
 def blind_combs(spectra: Spectra, strengths: Strengths, shaft: Shaft | None) -> list[Comb]:

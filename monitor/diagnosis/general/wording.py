@@ -5,23 +5,33 @@ from collections.abc import Mapping
 
 from monitor.bearings import Bearing
 from monitor.diagnosis.general.features import depth
-from monitor.diagnosis.general.findings import Comb, fault_hz
-from monitor.diagnosis.general.survey import Survey, harmonics_seen, prominence_db, sources
+from monitor.diagnosis.general.findings import ECHOES, Comb, echo_in, fault_hz, tolerance
+from monitor.diagnosis.general.spectra import VIEWS, Band
+from monitor.diagnosis.general.survey import Survey, harmonics_seen, prominence_db, sharpest_band, sources, telling
 from monitor.diagnosis.setup import Setup
 from monitor.records import Fault, Speed
 
 _WORTH_SAYING = 0.005  # of a correction to the speed
 _CLOSE = 0.025
+_SHARP_SCORE = 2.0
 _FAINT_DB = 13.0  # noise reaches this somewhere among so many bands
 
 
-def located(found: Survey, comb: Comb, fault: Fault, bearing: Bearing, *, named: bool) -> str:
+def located(found: Survey, combs: Mapping[Fault, list[Comb]], fault: Fault, bearing: Bearing, *, named: bool) -> str:
     assert found.shaft
     subject = _part(fault).capitalize() + (f" of bearing {bearing.name}" if named else "")
-    nominal_hz = fault_hz(bearing, fault, found.shaft)
-    if abs(comb.hz / nominal_hz - 1) > 0.5:
-        return f"{subject}: blows that swell with each turn of the cage, {_lines(found, comb)}."
-    return f"{subject}: {_lines(found, comb)}."
+    comb, swell = telling(combs[fault]), telling(combs["cage"])
+    nominal_hz, share = fault_hz(bearing, fault, found.shaft), tolerance(bearing, found.shaft)
+    clauses = [_lines(found, comb)]
+    if comb.score < _SHARP_SCORE and max(sum(echo_in(found.spectra, v, nominal_hz, share)[:2]) for v in VIEWS) > ECHOES:
+        kurtosis, band_hz = sharpest_band(found)
+        clauses = [
+            f"runs of blows spaced at {_rate(found, nominal_hz)}, too fitful to draw sharp lines",
+            f"envelope kurtosis {kurtosis:.0f} in {_band(band_hz)}, where noise has 2",
+        ]
+    if fault == "rolling_element" and swell.score >= _SHARP_SCORE:
+        clauses.append(f"the blows swell with each turn of the cage, {_lines(found, swell)}")
+    return f"{subject}: {'; '.join(clauses)}."
 
 
 def unlocated(found: Survey, comb: Comb, probabilities: Mapping[str, float] | None) -> str:
@@ -33,6 +43,18 @@ def unlocated(found: Survey, comb: Comb, probabilities: Mapping[str, float] | No
         return f"{sentence} They fit none of this bearing's orders: check its designation and the speed."
     other = "something off its orders" if second == "unlocated" else f"the {_part(second)}"
     return f"{sentence} It may be the {_part(first)} or {other}; more readings should tell."
+
+
+def unexplained(found: Survey, unaided: Survey, setup: Setup, *, damaged: bool) -> str:
+    comb = telling(unaided.blind)
+    doubt = f"Repeated blows that may be damage or the machine's own: {_lines(unaided, comb)}."
+    advice = (
+        f"They fit no fault order at the {60 * found.shaft.hz:.0f} rpm given, which does not show in the vibration: "
+        "check the speed and the bearing's designation."
+        if found.shaft and setup.bearings
+        else what_is_missing(found, setup, None)
+    )
+    return f"{unlocated(unaided, comb, None) if damaged else doubt} {advice}"
 
 
 def sound(found: Survey, comb: Comb, combs: Mapping[Fault, list[Comb]], *, ambiguous: bool) -> str:
@@ -84,6 +106,11 @@ def corrected_speed(found: Survey, stated: Speed | None) -> str:
     return f"The vibration shows {60 * found.shaft.hz:.0f} rpm, not the {60 * stated_hz:.0f} given."
 
 
+def drifted(found: Survey) -> str:
+    change = "rose" if found.drift > 0 else "fell"
+    return f"The speed {change} by {abs(found.drift):.1%} within the span." if found.drift else ""
+
+
 def _part(fault: str) -> str:
     return fault.replace("_", " ")
 
@@ -97,9 +124,11 @@ def _rate(found: Survey, hz: float) -> str:
 def _lines(found: Survey, comb: Comb) -> str:
     count = harmonics_seen(found, comb)
     what = {0: "a raised floor at", 1: "1 harmonic of"}.get(count, f"{count} harmonics of")
-    low, high = (edge / 1000 for edge in found.spectra.views[comb.view].bands_hz[comb.row])
+    band = _band(found.spectra.views[comb.view].bands_hz[comb.row])
+    return f"{what} {_rate(found, comb.hz)}, {prominence_db(found, comb):.0f} dB over the floor in {band}"
+
+
+def _band(band_hz: Band) -> str:
+    low, high = (edge / 1000 for edge in band_hz)
     digits = max(1, -math.floor(math.log10(high - low)) + 1) if high - low < 0.5 else 1
-    return (
-        f"{what} {_rate(found, comb.hz)}, {prominence_db(found, comb):.0f} dB over the floor "
-        f"in {low:.{digits}f}-{high:.{digits}f} kHz"
-    )
+    return f"{low:.{digits}f}-{high:.{digits}f} kHz"

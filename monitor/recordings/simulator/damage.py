@@ -1,6 +1,6 @@
 """The vibration of a damaged bearing: a blow each time an element meets the defect."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,11 +19,17 @@ class Damage:
     fault: Fault
     severity: float = 2.0
     slip: float | None = None  # share by which the cage lags its geometric speed; by default the machine's own
+    fitfulness: float = 0.0  # nepers by which its blows swell and fade over some turns
+    skidding: float = 0.0  # standard deviation, in periods, of what each blow's timing adds to that of the next
+    lopsidedness: float = 0.0  # of a rolling element: nepers by which one race is struck harder than the other
+    spread: float = 0.0  # share of its power that is a smooth swell of noise, as from a worn patch, and no blow
+    irregularity: float = 1.0  # scales how much its blows differ in timing and strength: near 0 they make tones
+    focus: float = 1.0  # nepers by which it drives some resonances harder than others
 
     def grown(self, share_of_life: float, onset: float = 0.5) -> "Damage":
         """This damage earlier in a life that ends with it: none until `onset`, then growing ever faster."""
         progress = max(0.0, (share_of_life - onset) / (1 - onset))
-        return Damage(self.fault, self.severity * float(np.expm1(3 * progress) / np.expm1(3)), self.slip)
+        return replace(self, severity=self.severity * float(np.expm1(3 * progress) / np.expm1(3)))
 
 
 def cage_turns(run: Run, bearing: Bearing, traits: np.random.Generator, slip: float | None = None) -> Curve:
@@ -40,9 +46,9 @@ def _load_zone(turns: Curve, traits: np.random.Generator) -> Curve:
     return preload + np.maximum(1 - (1 - cosine(turns + traits.random())) / (2 * extent), 0) ** 1.5
 
 
-def damage_signal(run: Run, bearing: Bearing, fault: Fault, cage: Curve, traits: np.random.Generator) -> Signal:
+def damage_signal(run: Run, bearing: Bearing, damage: Damage, cage: Curve, traits: np.random.Generator) -> Signal:
     """Of unit RMS."""
-    shaft = bearing.ratio * run.turns
+    fault, shaft = damage.fault, bearing.ratio * run.turns
     elements = bearing.bpfo / bearing.ftf
     jitter, scatter = log_uniform(traits, 0.0005, 0.04), log_uniform(traits, 0.08, 0.8)
     turn_s = 1 / max(run.top_hz * bearing.ratio, 1)
@@ -73,8 +79,16 @@ def damage_signal(run: Run, bearing: Bearing, fault: Fault, cage: Curve, traits:
         return run.ring(run.blows(positions, strengths), traits)
 
     pattern = np.exp(unevenness * traits.standard_normal(alike))
+    if fault == "rolling_element":
+        pattern[0] *= np.exp(-damage.lopsidedness)
+    if damage.fitfulness:
+        load = load * np.exp(damage.fitfulness * run.drift(log_uniform(run.chance, 1.5, 12) * turn_s))
+    if damage.skidding:
+        strokes = np.arange(np.floor(cycles.min()), cycles.max() + 1)
+        cycles = cycles + np.interp(cycles, strokes, np.cumsum(run.chance.normal(0, damage.skidding, len(strokes))))
     cycles = np.maximum.accumulate(cycles)
-    positions, counts = run.crossings(cycles, jitter)
+    scatter *= damage.irregularity
+    positions, counts = run.crossings(cycles, jitter * damage.irregularity)
     strengths = load[positions.astype(int)] * pattern[counts % alike] * run.chance.lognormal(0, scatter, len(counts))
     # An element drops into a spall and strikes its far edge; a wide, worn one also grinds all the way across.
     width, entry, grinding = log_uniform(traits, 0.03, 0.45), traits.uniform(0, 0.6), log_uniform(traits, 0.05, 10)
@@ -82,8 +96,13 @@ def damage_signal(run: Run, bearing: Bearing, fault: Fault, cage: Curve, traits:
     force = run.blows(np.r_[positions, positions - width * period], np.r_[strengths, -entry * strengths])
     crossing = np.exp((cosine(cycles + width / 2) - 1) / np.float32((np.pi * width) ** 2))
     rough = crossing * (load * pattern[np.rint(cycles).astype(int) % alike]).astype(np.float32) * run.noise()
-    force += rough * (grinding * force.std() / (rough.std() + 1e-20))
-    ringing = run.ring(force, traits, slope=min(traits.uniform(-1.6, 0.8), 0.2))
+    force += rough * (grinding * damage.irregularity * force.std() / (rough.std() + 1e-20))
+    if damage.spread:
+        swell = (load * (1.3 + cosine(cycles) + 0.3 * cosine(2 * cycles))).astype(np.float32) * run.noise()
+        force = np.float32((1 - damage.spread) ** 0.5) * unit_rms(force) + np.float32(damage.spread**0.5) * unit_rms(
+            swell
+        )
+    ringing = run.ring(force, traits, spread=damage.focus, slope=min(traits.uniform(-1.6, 0.8), 0.2))
     # The shaft also sinks a little as each element crosses, which shows below the resonances.
     sag = run.tones(cycles, run.rate / period, [1, traits.random(), traits.random() / 2], traits)
     return unit_rms(ringing + log_uniform(traits, 0.003, 0.3) * sag)
