@@ -1,11 +1,15 @@
 """Lines that a bearing fault and some other part of the machine could both have drawn."""
 
 from monitor.diagnosis.general import wording
+from monitor.diagnosis.general.combs import strength_at
 from monitor.diagnosis.general.findings import Comb, comb_near, fault_hz, tolerance
+from monitor.diagnosis.general.limits import EARLY_DAMAGE_HZ
 from monitor.diagnosis.general.shaft import SEARCH
 from monitor.diagnosis.general.survey import Survey, sources
 from monitor.diagnosis.setup import Setup
 
+_CHEAP_CLOCK = 0.025  # slow MEMS sensors keep their rate no better than this
+_HUM_STRENGTH = 4.0
 _PLAIN_SCORE = 2.3
 _HIDDEN_SCORE = 0.5  # what erasing the other source's lines must have cost the comb
 
@@ -33,9 +37,14 @@ def ambiguities(found: Survey, setup: Setup) -> list[str]:
     return sentences
 
 
-def could_be_declared(found: Survey, comb: Comb, setup: Setup) -> str | None:
-    """The vanes or gear that would explain this comb if the stated speed, which nothing confirms, were a little off."""
+def rival(found: Survey, comb: Comb, setup: Setup) -> tuple[str, str] | None:
+    """What else would explain this comb if the sample rate or the speed were a little off, and what would settle it."""
+    hums = strength_at(found.spectra.tones, comb.hz / found.spectra.step_hz) > _HUM_STRENGTH
+    if hums and found.spectra.top_hz < EARLY_DAMAGE_HZ:
+        for line_hz in found.mains_hz:
+            if abs(comb.hz / (2 * line_hz) - 1) <= _CHEAP_CLOCK:
+                return f"the hum of {line_hz:g} Hz mains", "An exact sample rate"
     if not found.shaft or found.shaft.locked:
         return None
     turning = sources(found, setup, mains=False)
-    return next((source for source, hz in turning.items() if abs(comb.hz / hz - 1) <= SEARCH), None)
+    return next(((source, "A tachometer") for source, hz in turning.items() if abs(comb.hz / hz - 1) <= SEARCH), None)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from monitor.diagnosis.general import wording
-from monitor.diagnosis.general.ambiguity import ambiguities, could_be_declared
+from monitor.diagnosis.general.ambiguity import ambiguities, rival
 from monitor.diagnosis.general.levels import fault_levels, span_levels
 from monitor.diagnosis.general.limits import narrow_band, obstacle
 from monitor.diagnosis.general.modes import decompose
@@ -60,18 +60,21 @@ def _has_unexplained_lines(found: Survey, setup: Setup) -> bool:
     """Plain lines, while the speed is unknown, or is not confirmed and may be wrong."""
     plain = [comb for comb in found.blind if is_plain(found, comb)]
     confirmed = found.shaft and found.shaft.locked
-    return bool(plain and not confirmed and not could_be_declared(found, telling(plain), setup))
+    return bool(plain and not confirmed and not rival(found, telling(plain), setup))
 
 
 def _without_speed(unaided: Survey, found: Survey, model: Model, setup: Setup) -> Evidence | None:
-    """Such lines are damage or leave the bearing unjudged, unless they look harmless with the speed and without."""
+    """Such lines are damage or leave the bearing unjudged, unless they look harmless."""
     opinion = opinion_of(unaided, None, model)
-    if found.shaft and opinion.damaged < _HARMLESS:
+    if opinion.damaged < (_HARMLESS if found.shaft else _HARMLESS / 5):
         return None
     if opinion.damaged >= _LIKELY and not (found.shaft and setup.bearings):  # nothing was given that could clear them
         opinion = replace(opinion, fault="unlocated")
+    evidence = _conclusion(unaided, [opinion], None, setup)
+    if evidence.ambiguous:
+        return None
     reason = wording.unexplained(found, unaided, setup, damaged=bool(opinion.fault))
-    return replace(_conclusion(unaided, [opinion], None, setup), assessed=bool(opinion.fault), reason=reason)
+    return replace(evidence, assessed=bool(opinion.fault), reason=reason)
 
 
 def _conclusion(found: Survey, opinions: list[Opinion], speed: Speed | None, setup: Setup) -> Evidence:
@@ -85,8 +88,8 @@ def _conclusion(found: Survey, opinions: list[Opinion], speed: Speed | None, set
     comb = telling(next((combs for part, combs in best.combs.items() if part == likeliest), found.blind))
 
     doubts = ambiguities(found, setup)
-    if fault and (source := could_be_declared(found, comb, setup)):
-        doubts.insert(0, wording.unresolved(found, comb, fault, source))
+    if fault and (other := rival(found, comb, setup)):
+        doubts.insert(0, wording.unresolved(found, comb, fault, *other))
         fault, damaged = None, min(damaged, 0.5)
     if fault is None:
         sentences = [*doubts[:2], wording.sound(found, comb, best.combs, ambiguous=bool(doubts))]

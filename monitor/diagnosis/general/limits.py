@@ -9,7 +9,7 @@ MAX_BAND_HZ = 24_000.0  # above this, accelerometers show their own resonance an
 TYPICAL_BPFI = 6.0
 _USABLE_SHARE = 0.47  # of the rate
 _HARMONICS_NEEDED = 3
-_EARLY_DAMAGE_HZ = 2000.0  # small defects ring above this
+EARLY_DAMAGE_HZ = 2000.0  # small defects ring above this
 
 
 def top_hz(rate: float) -> float:
@@ -19,7 +19,7 @@ def top_hz(rate: float) -> float:
 
 def narrow_band(rate: float) -> str | None:
     """A caution for a sensor that can be judged, but would show damage late."""
-    if top_hz(rate) >= _EARLY_DAMAGE_HZ:
+    if top_hz(rate) >= EARLY_DAMAGE_HZ:
         return None
     return f"The sensor shows nothing above {top_hz(rate):.0f} Hz, and may miss early damage."
 

@@ -75,11 +75,11 @@ def ambiguous(found: Survey, comb: Comb, source: str, part: Fault, part_hz: floa
     )
 
 
-def unresolved(found: Survey, comb: Comb, fault: Fault, source: str) -> str:
+def unresolved(found: Survey, comb: Comb, fault: Fault, source: str, remedy: str) -> str:
     what = "bearing damage" if fault == "unlocated" else f"the {_part(fault)}"
     return (
         f"The lines at {_rate(found, comb.hz)} are ambiguous: they could be {source} or {what}. "
-        "A tachometer would tell them apart."
+        f"{remedy} would tell them apart."
     )
 
 
