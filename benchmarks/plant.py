@@ -202,10 +202,10 @@ def backlog(sensors=50, hours=24):
 
 
 def soak(readings=100_000, count=10):
-    """Short bursts, ten simulated minutes apart, as fast as they are read. The caps are lowered to suit."""
+    """Short bursts, ten simulated minutes apart, as fast as they are read. The caps are lowered, so that the run reaches them."""
     marks = []
     source = simulate(Machine(seed=1, rpm=1750), 30, 6000)
-    with site(machines(count, 6000, mode="burst", payload={"unit": "mg"}), captures_mb=10, store_mb=60) as (daemon, _):
+    with site(machines(count, 6000, mode="burst", payload={"unit": "mg"}), captures_mb=10, store_mb=20) as (daemon, _):
         heard = 0
         for n in range(readings):
             samples = (1000 * source[n * 131 % 170_000 :][:3000]).astype(int).tolist()
