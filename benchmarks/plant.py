@@ -202,7 +202,7 @@ def backlog(sensors=50, hours=24):
 
 
 def soak(readings=100_000, count=10):
-    """Short bursts, ten simulated minutes apart, as fast as they are read. The caps are lowered, so that the run reaches them."""
+    """Short bursts, ten simulated minutes apart, as fast as they are read; with caps that the run reaches."""
     marks = []
     source = simulate(Machine(seed=1, rpm=1750), 30, 6000)
     with site(machines(count, 6000, mode="burst", payload={"unit": "mg"}), captures_mb=10, store_mb=20) as (daemon, _):

@@ -1,7 +1,5 @@
-"""The product as users get it: a wheel, without torch, outside the checkout, read-only."""
+"""The product as users get it: a wheel, without torch, outside the checkout."""
 
-import os
-import pwd
 import re
 import subprocess
 import sys
