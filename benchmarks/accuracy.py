@@ -28,7 +28,7 @@ from monitor.training.recipe import Recipe
 
 TEACHERS = ("cwru", "hit")  # MFPT's licence keeps it out of every model
 PARTS = ("rigs", "changes", "ablation")
-OUTCOMES = ("right", "wrong", "unlocated", "missed", "passed", "false alarm", "not judged")
+OUTCOMES = ("right", "wrong", "unlocated", "missed", "passed", "false alarm", "vibration", "not judged")
 ABLATIONS = {  # patterns of the inputs that are left out
     "every input": "^$",
     "no raw envelope": r"\.raw\.",
@@ -45,7 +45,7 @@ def outcome(truth: str, state: str, fault: str | None) -> str:
     if not fault and state not in ("healthy", "warning", "danger"):
         return "not judged"
     if truth == "healthy":
-        return "passed" if state == "healthy" else "false alarm"
+        return "false alarm" if fault else "passed" if state == "healthy" else "vibration"
     return {truth: "right", "unlocated": "unlocated", None: "missed"}.get(fault, "wrong")
 
 
@@ -81,8 +81,8 @@ def changes(trials: Sequence[Trial], models: Mapping[str, Path]) -> None:
 
     def run(title: str, change: Callable[[Trial], Trial]) -> None:
         outcomes = by_model([change(trial) for trial in trials], models)
-        kept = sum(was and now == "right" for was, now in zip(named, outcomes, strict=True))
-        show(title, outcomes, f"({kept} of {sum(named)} race faults keep their names)")
+        kept = Counter(t.rig for t, was, now in zip(trials, named, outcomes, strict=True) if was and now == "right")
+        show(title, outcomes, f"({kept.total()} of {sum(named)} race faults keep their names: {dict(kept)})")
 
     for title, change in CHANGES.items():
         run(title, change)

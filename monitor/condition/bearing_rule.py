@@ -46,7 +46,7 @@ def _from_general_model(case: Case) -> Finding | None:
 def _certainty(case: Case, evidence: Evidence) -> Certainty:
     plain = evidence.prominence_db >= _PLAIN_DB
     lines = case.growth.get(f"{evidence.fault}_g")
-    hard = evidence.fault == "rolling_element" and evidence.kurtosis >= _HARD_KURTOSIS
+    hard = evidence.fault in ("rolling_element", "unlocated") and evidence.kurtosis >= _HARD_KURTOSIS
     if not (plain or hard or (lines and lines.excess_db > 0) or case.grown(imfs=False)):
         # Off the races, only a baseline can tell faint damage from the way this bearing has always run.
         return "faint" if case.growth or evidence.fault in ("outer_race", "inner_race") else "undecided"

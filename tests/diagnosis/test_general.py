@@ -56,6 +56,11 @@ def test_a_real_ball_fault_with_no_sharp_line_is_named_and_explained(data):
     assert "runs of blows spaced at 4.71x" in evidence.reason
 
 
+def test_echoes_name_no_part_at_a_speed_that_nothing_confirms(data):
+    samples = loadmat(data / "files/174.mat")["X173_DE_time"].ravel().astype(np.float32)
+    assert assess(samples, 48000.0, Speed.constant(1796), Setup((look_up("6205"),))).fault == "unlocated"
+
+
 @pytest.mark.parametrize("error", [-0.03, 0.03])
 def test_a_nameplate_speed_is_refined(error):
     evidence = evidence_of(damage=OUTER, rpm=1750 * (1 + error))

@@ -14,6 +14,7 @@ from monitor.records import Fault
 Strengths = dict[ViewName, NDArray[np.float32]]
 
 ECHOES = 6.5  # the two echoes together, that noise reaches in the best of many bands about once in a hundred spans
+SHARP_SCORE = 2.0  # a comb under this may be noise
 _SLIP = 0.02  # how far a real bearing strays from its geometry, as a share
 _APPROXIMATE = 0.05  # and orders guessed from the number of elements
 _SHAFT_TOLERANCE = 0.0008

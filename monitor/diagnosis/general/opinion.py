@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from monitor.bearings import Bearing
 from monitor.diagnosis.general.features import NAMES, depth, features, what_is_given
-from monitor.diagnosis.general.findings import Comb, fault_combs
+from monitor.diagnosis.general.findings import SHARP_SCORE, Comb, fault_combs
 from monitor.diagnosis.general.survey import Survey, prominence_db
 from monitor.diagnosis.model_file import Model, load_model
 from monitor.diagnosis.setup import Setup
@@ -50,7 +50,15 @@ def opinion_of(found: Survey, bearing: Bearing | None, model: Model) -> Opinion:
         fault = next((part for part in combs if probabilities[part] >= _NAMING_SHARE * damaged), "unlocated")
         if all(_is_mild(found, comb) for comb in combs.get(fault, found.blind)):
             fault = None
+        elif fault == "rolling_element" and _rests_on_the_speed_given(found, [*combs[fault], *combs["cage"]]):
+            fault = "unlocated"
     return Opinion(bearing, combs, probabilities, fault)
+
+
+def _rests_on_the_speed_given(found: Survey, combs: list[Comb]) -> bool:
+    """Echoes are broad. If neither the shaft nor any line confirms the speed, they could be another part's."""
+    confirmed = found.shaft and (found.shaft.locked or found.shaft.measured)
+    return not confirmed and all(comb.score < SHARP_SCORE for comb in combs)
 
 
 def _is_mild(found: Survey, comb: Comb) -> bool:

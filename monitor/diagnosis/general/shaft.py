@@ -23,6 +23,7 @@ _ENVELOPE_WEIGHTS = np.array([1.5, 1, 0.4, 0.4, 0.3, 0.3])
 class Shaft:
     hz: float
     support: float  # how clearly the signal shows its harmonics
+    measured: bool  # by a tachometer
 
     @property
     def locked(self) -> bool:
@@ -44,8 +45,8 @@ def refine(spectra: Spectra, stated_hz: float, mains_hz: tuple[float, ...], *, m
     # 3x, 6x and 9x alone may as well be a fault at 3.05x, which would then be erased as the shaft's.
     support = np.minimum(total, _HIGHER_LIMIT * (harmonics[0] + harmonics[1] / 2) + measured * total * as_stated)
     best = int(np.argmax(support + (4.0 if measured else 1.0) * as_stated))
-    shaft = Shaft(stated_hz * (1 + errors[best]), float(support[best]))
-    return shaft if shaft.locked else Shaft(stated_hz, shaft.support)
+    shaft = Shaft(stated_hz * (1 + errors[best]), float(support[best]), measured)
+    return shaft if shaft.locked else Shaft(stated_hz, shaft.support, measured)
 
 
 @jit()

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from monitor.bearings import Bearing
 from monitor.diagnosis.general.features import depth
-from monitor.diagnosis.general.findings import ECHOES, Comb, echo_in, fault_hz, tolerance
+from monitor.diagnosis.general.findings import ECHOES, SHARP_SCORE, Comb, echo_in, fault_hz, tolerance
 from monitor.diagnosis.general.spectra import VIEWS, Band
 from monitor.diagnosis.general.survey import Survey, harmonics_seen, prominence_db, sharpest_band, sources, telling
 from monitor.diagnosis.setup import Setup
@@ -13,7 +13,6 @@ from monitor.records import Fault, Speed
 
 _WORTH_SAYING = 0.005  # of a correction to the speed
 _CLOSE = 0.025
-_SHARP_SCORE = 2.0
 _FAINT_DB = 13.0  # noise reaches this somewhere among so many bands
 
 
@@ -23,13 +22,13 @@ def located(found: Survey, combs: Mapping[Fault, list[Comb]], fault: Fault, bear
     comb, swell = telling(combs[fault]), telling(combs["cage"])
     nominal_hz, share = fault_hz(bearing, fault, found.shaft), tolerance(bearing, found.shaft)
     clauses = [_lines(found, comb)]
-    if comb.score < _SHARP_SCORE and max(sum(echo_in(found.spectra, v, nominal_hz, share)[:2]) for v in VIEWS) > ECHOES:
+    if comb.score < SHARP_SCORE and max(sum(echo_in(found.spectra, v, nominal_hz, share)[:2]) for v in VIEWS) > ECHOES:
         kurtosis, band_hz = sharpest_band(found)
         clauses = [
             f"runs of blows spaced at {_rate(found, nominal_hz)}, too fitful to draw sharp lines",
             f"envelope kurtosis {kurtosis:.0f} in {_band(band_hz)}, where noise has 2",
         ]
-    if fault == "rolling_element" and swell.score >= _SHARP_SCORE:
+    if fault == "rolling_element" and swell.score >= SHARP_SCORE:
         clauses.append(f"the blows swell with each turn of the cage, {_lines(found, swell)}")
     return f"{subject}: {'; '.join(clauses)}."
 
