@@ -16,7 +16,7 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.data_folder import DATA
-from benchmarks.rig_trials import CHANGES, Trial, drifting, far_sensors
+from benchmarks.rig_trials import CHANGES, Trial, drifting, far_sensors, on_cheap_mems
 from benchmarks.textbook import textbook
 from monitor.diagnosis.general.features import NAMES, what_is_given
 from monitor.diagnosis.model_file import load_model, save_model
@@ -64,13 +64,17 @@ def show(title: str, outcomes: Sequence[str], note: str = "") -> None:
     print(f"{title:48}", ", ".join(f"{counts[name]} {name}" for name in OUTCOMES if counts[name]), note, flush=True)
 
 
+def show_by(groups: Sequence[str], outcomes: Sequence[str]) -> None:
+    for group in dict.fromkeys(groups):
+        show(f"    {group}", [said for own, said in zip(groups, outcomes, strict=True) if own == group])
+
+
 def rigs(trials: Sequence[Trial], far: Sequence[Trial], models: Mapping[str, Path]) -> None:
     ours = by_model(trials, models)
     for method, outcomes in (("general", ours), ("textbook", by_textbook(trials))):
         show(method, outcomes)
-        for column in ("rig", "truth"):
-            for value in dict.fromkeys(getattr(trial, column) for trial in trials):
-                show(f"    {value}", [o for t, o in zip(trials, outcomes, strict=True) if getattr(t, column) == value])
+        show_by([trial.rig for trial in trials], outcomes)
+        show_by([trial.truth for trial in trials], outcomes)
     print(*(f"{t.name} {o}" for t, o in zip(trials, ours, strict=True) if o not in ("right", "passed")), sep="; ")
     show("general, CWRU's far sensors", by_model(far, models))
     show("textbook, CWRU's far sensors", by_textbook(far))
@@ -81,8 +85,10 @@ def changes(trials: Sequence[Trial], models: Mapping[str, Path]) -> None:
 
     def run(title: str, change: Callable[[Trial], Trial]) -> None:
         outcomes = by_model([change(trial) for trial in trials], models)
-        kept = Counter(t.rig for t, was, now in zip(trials, named, outcomes, strict=True) if was and now == "right")
-        show(title, outcomes, f"({kept.total()} of {sum(named)} race faults keep their names: {dict(kept)})")
+        kept = sum(was and now == "right" for was, now in zip(named, outcomes, strict=True))
+        show(title, outcomes, f"({kept} of {sum(named)} race faults keep their names)")
+        if change is on_cheap_mems:
+            show_by([f"{trial.rig} {trial.truth}" for trial in trials], outcomes)
 
     for title, change in CHANGES.items():
         run(title, change)
