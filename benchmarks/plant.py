@@ -174,17 +174,14 @@ def backlog(sensors=50, hours=24):
         down = [alarm_delay_s(n) for n in range(10)]
         daemon.stop()
         with contextlib.closing(sqlite3.connect(daemon.state_dir / "store.sqlite")) as db, db:
-            real = next(
-                item.payload for item in outbox.batch(db, "influx", "trend", 99) if b"bearing_state" in item.payload
-            )
-            fields = real.split(b" ", 1)[1].rsplit(b" ", 1)[0]
+            waiting = (item.payload for item in outbox.batch(db, "influx", "trend", 99))
+            real = next(payload for payload in waiting if b"bearing_state" in payload)
+            state, latest = (line.split(b" ", 1)[1].rsplit(b" ", 1)[0] for line in real.splitlines())
             for n in range(sensors * hours * 1200):
-                line = b"bearing_state,machine=old%d,sensor=s %s %d" % (
-                    n % sensors,
-                    fields,
-                    (T0 + n // sensors * 3) * 1e9,
-                )
-                outbox.add(db, "influx", "trend", line)
+                tags, moment = b"machine=old%d,sensor=s" % (n % sensors), T0 + n // sensors * 3
+                lines = b"bearing_state,%s %s %d\nbearing_latest,%s %s %d"
+                lines %= (tags, state, moment * 1e9, tags, latest, moment // 60 * 60e9)
+                outbox.add(db, "influx", "trend", lines)
         size_mb = (daemon.state_dir / "store.sqlite").stat().st_size / 1e6
         influx.start()
         daemon.start()
@@ -205,7 +202,7 @@ def soak(readings=100_000, count=10):
     """Short bursts, ten simulated minutes apart, as fast as they are read; with caps that the run reaches."""
     marks = []
     source = simulate(Machine(seed=1, rpm=1750), 30, 6000)
-    with site(machines(count, 6000, mode="burst", payload={"unit": "mg"}), captures_mb=10, store_mb=20) as (daemon, _):
+    with site(machines(count, 6000, mode="burst", payload={"unit": "mg"}), captures_mb=2, store_mb=20) as (daemon, _):
         heard = 0
         for n in range(readings):
             samples = (1000 * source[n * 131 % 170_000 :][:3000]).astype(int).tolist()

@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ from monitor.errors import BadInput, Failure
 
 FILE_NAME = "store.sqlite"
 FORMAT_VERSION = 1
+ERRORS = (sqlite3.DatabaseError, msgspec.DecodeError, zlib.error)  # of the file, or of what is in it
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -87,7 +89,7 @@ def _version(db: sqlite3.Connection, folder: Path) -> int:
 
 def is_corruption(error: Exception) -> bool:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return isinstance(error, msgspec.DecodeError) or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return not isinstance(error, sqlite3.Error) or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def set_aside(folder: Path) -> Path:

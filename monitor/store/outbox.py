@@ -1,5 +1,6 @@
 """Messages on their way out. One leaves only when its receiver has accepted it."""
 
+import zlib
 from collections import Counter
 from collections.abc import Iterable
 from sqlite3 import Connection
@@ -16,12 +17,14 @@ class Item(NamedTuple):
 
 
 def add(db: Connection, receiver: str, lane: Lane, payload: bytes, topic: str = "") -> None:
-    db.execute("INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?)", (receiver, lane, topic, payload))
+    # Compressed, a day of 50 streams fits the default cap.
+    db.execute("INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?)", (receiver, lane, topic, zlib.compress(payload)))
 
 
 def batch(db: Connection, receiver: str, lane: Lane, most: int, after: int = 0) -> list[Item]:
     query = "SELECT id, topic, payload FROM outbox WHERE lane = ? AND receiver = ? AND id > ? ORDER BY id LIMIT ?"
-    return [Item(*row) for row in db.execute(query, (lane, receiver, after, most))]
+    rows = db.execute(query, (lane, receiver, after, most))
+    return [Item(number, topic, zlib.decompress(payload)) for number, topic, payload in rows]
 
 
 def accept(db: Connection, ids: Iterable[int]) -> None:

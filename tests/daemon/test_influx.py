@@ -1,9 +1,13 @@
+from contextlib import closing
+
 import pytest
 
 from monitor.daemon.influx import Influx
 from monitor.daemon.output import Unavailable
 from monitor.errors import BadInput
+from monitor.settings.loading import load_settings
 from monitor.settings.services import InfluxSettings
+from monitor.store.database import open_store
 from monitor.store.outbox import Item
 from tests.daemon.harness import T0, Daemon, one_pump
 from tests.daemon.influx_adapter import TOKEN, Adapter
@@ -86,6 +90,9 @@ def test_alarms_pass_a_hanging_influxdb_and_its_points_follow_after_a_restart(tm
             send_burst(daemon.peer, T0 + 3600 * hour, 3.0)
         wait_for(lambda: daemon.peer.alarms() and len(daemon.peer.states()) == 3)
         daemon.kill()
+        with closing(open_store(daemon.state_dir)) as db:
+            stored_bytes = db.execute("SELECT max(length(payload)) FROM outbox WHERE lane = 'trend'").fetchone()[0]
+        assert 50 * 86400 / 3 * stored_bytes < 0.8e6 * load_settings(daemon.config).store_mb  # a day of 50 streams
         assert not influx.rows("SELECT state FROM bearing_state")
         adapter.failure = None
         daemon.start()

@@ -1,5 +1,7 @@
 """Silence, clocks, repairs and changed settings, over pretended hours and days."""
 
+import random
+
 import pytest
 
 from monitor.store import outbox, quota
@@ -137,7 +139,8 @@ def test_accepting_a_period_changes_every_sensor_of_the_machine_or_none(bench):
 
 def test_points_for_a_database_that_was_removed_go_before_the_local_trend(bench):
     bench.start({"p/a": {}}).stream(600, p_a={})
+    noise = random.Random(0)
     for _ in range(2000):
-        outbox.add(bench.db, "influx", "trend", b"x" * 1000)
+        outbox.add(bench.db, "influx", "trend", noise.randbytes(1000))
     bench.start({"p/a": {}})
     assert quota.enforce(bench.db, bench.folder, cap_mb=1).keys() == {"points_dropped"}

@@ -11,6 +11,7 @@ from monitor.store.captures import Captures, file_name, list_captures
 from monitor.store.database import FILE_NAME, FORMAT_VERSION, open_store
 
 SENSOR = SensorId("pump", "drive-end")
+noise = np.random.default_rng(0).bytes  # does not compress
 
 
 def span(time=0.0, n=25_000):
@@ -20,10 +21,10 @@ def span(time=0.0, n=25_000):
 
 def fill_outbox(db):
     for n in range(300):
-        outbox.add(db, "mqtt", "events", b"alarm" * 100, "topic")
-        outbox.add(db, "influx", "events", b"alarm" * 100)
+        outbox.add(db, "mqtt", "events", noise(500), "topic")
+        outbox.add(db, "influx", "events", noise(500))
         for _ in range(20):
-            outbox.add(db, "influx", "trend", f"{n:03}".encode() * 300)
+            outbox.add(db, "influx", "trend", f"{n:03}".encode() + noise(900))
 
 
 def test_a_newer_store_is_refused_and_left_alone(tmp_path):
@@ -62,7 +63,7 @@ def test_a_full_disk_makes_room_inside_the_file(tmp_path, monkeypatch):
     for _ in range(20):
         quota.enforce(db, tmp_path, 2000)
         for _ in range(300):
-            outbox.add(db, "influx", "trend", b"new" * 300)
+            outbox.add(db, "influx", "trend", noise(900))
     assert quota.usage(db)[1] == size and outbox.sizes(db)["mqtt"] == 300
 
 
