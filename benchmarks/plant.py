@@ -129,7 +129,10 @@ def together():
 
 
 def staggered():
-    return f"64 streams, staggered, 60 s: {streams(64, 60).line()}"
+    return "\n".join(
+        f"64 streams, staggered, 60 s, {block_s} s a message: {streams(64, 60, block_s=block_s).line()}"
+        for block_s in (BLOCK_S, 0.1)
+    )
 
 
 def bursts(count=1000, every_s=60, seconds=120):

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from sqlite3 import Connection
 
 from paho.mqtt.matcher import MQTTMatcher
@@ -17,6 +17,8 @@ from monitor.records import Message, SensorId, Span
 from monitor.store import inbox
 from monitor.streams.feed import Feed
 from monitor.streams.speed_source import SpeedSource
+
+_REMEMBERED_TOPICS = 4096
 
 
 @dataclass
@@ -48,6 +50,7 @@ class Intake:
         self.subscriptions: dict[str, int] = {}
         self.requests: list[tuple[str, bytes]] = []  # for sensors, such as to repeat a Sparkplug birth
         self._routes = MQTTMatcher()
+        self._listeners_to = lru_cache(_REMEMBERED_TOPICS)(self._match)
         self._listeners: dict[str, list[Source | SpeedSource]] = {}
         self._waiting: dict[SensorId, Source] = {}
         sensors = plan.settings.sensors()
@@ -75,12 +78,11 @@ class Intake:
 
     def receive(self, message: Message, repeated: bool) -> None:
         self._health.counts["messages"] += 1
-        for listeners in self._routes.iter_match(message.topic):
-            for listener in listeners:
-                if isinstance(listener, Source):
-                    self._samples(listener, message, repeated)
-                else:
-                    self._speed(listener, message)
+        for listener in self._listeners_to(message.topic):
+            if isinstance(listener, Source):
+                self._samples(listener, message, repeated)
+            else:
+                self._speed(listener, message)
 
     def tick(self, now: float) -> None:
         for source in list(self._waiting.values()):
@@ -106,6 +108,9 @@ class Intake:
         self.subscriptions[topic] = max(qos, self.subscriptions.get(topic, 0))
         self._routes[topic] = self._listeners.setdefault(topic, [])
         self._listeners[topic].append(listener)
+
+    def _match(self, topic: str) -> list[Source | SpeedSource]:
+        return [listener for listeners in self._routes.iter_match(topic) for listener in listeners]
 
     def _resume(self, source: Source) -> None:
         for message in inbox.held_messages(self._db, source.sensor):

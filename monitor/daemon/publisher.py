@@ -25,6 +25,7 @@ class Publisher:
         self._in_flight: dict[int, tuple[str, int | None]] = {}  # topic and outbox id, by packet id
         self._accepted: list[int] = []
         self._last_sent = 0
+        self._drained_at: tuple[int, int] | None = None  # the store's count of changes, and `_last_sent`
         self._retry_at: float | None = None
 
     @property
@@ -76,9 +77,12 @@ class Publisher:
         """Call only between transactions: nothing may be announced before it is committed."""
         if not self._client or len(self._in_flight) >= _IN_FLIGHT:
             return
-        for item in outbox.batch(self._db, outbox.MQTT, "events", _IN_FLIGHT - len(self._in_flight), self._last_sent):
-            self._publish(self._client, item.topic, item.payload, item.id)
-            self._last_sent = item.id
+        if (mark := (self._db.total_changes, self._last_sent)) != self._drained_at:
+            items = outbox.batch(self._db, outbox.MQTT, "events", _IN_FLIGHT - len(self._in_flight), self._last_sent)
+            self._drained_at = None if items else mark
+            for item in items:
+                self._publish(self._client, item.topic, item.payload, item.id)
+                self._last_sent = item.id
         while self._queue and len(self._in_flight) < _IN_FLIGHT:
             self._publish(self._client, *self._queue.popleft(), None)
 

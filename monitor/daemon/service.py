@@ -29,12 +29,12 @@ from monitor.messages import PREFIX, rfc3339, status_topic
 from monitor.store import outbox, quota
 from monitor.store.database import get_meta, put_meta
 
-_TICK_S = 0.1  # readings are committed together, so that the disk is synced at most ten times a second
+_TICK_S = 0.25  # readings are committed together, so that streams sync the disk at most four times a second
 _EXPIRY_S = 0.5
 _STATUS_S = 5.0
 _EVENTS_A_STEP = 500
 # Messages handled together cost far less each. But a broker sends only 20 ahead of their acknowledgements.
-_GATHER_S = 0.025
+_GATHER_S = 0.04
 _BUSY_ACKS = 16
 _FINISH_S = 5.0
 

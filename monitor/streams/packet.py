@@ -27,9 +27,12 @@ class Packet:
 
     def fingerprint(self) -> int | None:
         """Equal for two deliveries of one message. None where two different messages could well be alike."""
-        if not self.stamped and (self.samples.size < DISTINCTIVE_VALUES or not np.ptp(self.samples, axis=1).any()):
+        if not self.stamped and (self.samples.size < DISTINCTIVE_VALUES or self._is_flat()):
             return None
         return hash((zlib.crc32(self.samples.data), self.samples.size, self.time if self.stamped else 0.0))
+
+    def _is_flat(self) -> bool:
+        return bool(self.samples[0, 0] == self.samples[0, -1] and not np.ptp(self.samples, axis=1).any())
 
     def matches(self, other: "Packet") -> bool:
         """Whether the two can be parts of one span. Some senders measure their rate anew for each message."""
