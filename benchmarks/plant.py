@@ -144,15 +144,16 @@ def bursts(count=1000, every_s=60, seconds=120):
 def overload(seconds=300):
     """One worker with a site model, so that five times its capacity is a load that this computer can also send."""
     model = {"model": "cwru-eemd-gbdbn"}
-    with site(machines(16, **model), workers=1) as (daemon, _):
-        light = drive(daemon, 16, 12)
-    count = round(5 * light.signal_s / light.worker_cpu_s)
+    with site(machines(60, **model), workers=1) as (daemon, _):
+        busy = drive(daemon, 60, 6, block_s=1)  # a worker that never idles is faster than one that does
+    count = round(6 * busy.signal_s / busy.worker_cpu_s)  # with a margin, since the true factor is checked below
     with site(machines(count, **model), workers=1) as (daemon, _):
         started = time.time()
         load = drive(daemon, count, seconds, block_s=1, fault_at_s=seconds / 2)
         alarms = [(body["machine"], at) for topic, body, at in daemon.peer.heard if "/alarm/" in topic]
     status, memory = load.status, load.memory_mb
     assert status["spans_received"] == status["spans_analysed"] + status["spans_shed"] == count * (seconds // SPAN_S)
+    assert status["spans_received"] >= 5 * status["spans_analysed"], "the load was not five times the capacity"
     assert [name for name, _ in alarms] == ["m0"], alarms
     fifths = ", ".join(f"{max(part):.0f}" for part in np.array_split(memory, 5))
     return (
