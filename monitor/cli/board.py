@@ -40,19 +40,21 @@ class Board:
     sensors: list[dict[str, Any]]  # state messages with their alarms, the worst first
 
     def render(self) -> Group:
-        table = _table("Sensor", "State", "Fault", "rpm", "mm/s", "Baseline", "Alarm", "Age")
+        table = _table("Sensor", "State", "Fault", "Alarm", "Age", "rpm", "mm/s", "Learnt")
         for row in self.sensors:
             _add(
                 table,
                 f"{row['machine']}/{row['sensor']}",
                 Text(row["state"], _STYLES.get(row["state"], "dim")),
                 row["fault"] or "",
+                " ".join(alarm["kind"] + "*" * (not alarm["acknowledged"]) for alarm in row["alarms"]),
+                _age(row["age_s"]),
                 _number(row.get("rpm"), ".0f"),
                 _number(row.get("velocity_mm_s"), ".1f"),
                 _number(row.get("baseline_progress"), ".0%"),
-                ", ".join(f"{alarm['kind']}{'' if alarm['acknowledged'] else ' (new)'}" for alarm in row["alarms"]),
-                _age(row["age_s"]),
             )
+        if any(not alarm["acknowledged"] for row in self.sensors for alarm in row["alarms"]):
+            table.caption, table.caption_justify = "* not yet acknowledged", "left"
         troubled = [row for row in self.sensors if row["state"] not in ("healthy", "stopped")]
         reasons = [Text(printable(f"{row['machine']}/{row['sensor']}: {row['reason']}")) for row in troubled]
         return Group(*map(_headline, self.daemons), table, *reasons)
