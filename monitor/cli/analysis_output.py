@@ -12,8 +12,8 @@ from typing import Any
 
 import typer
 
-from monitor.cli.file_options import printable
 from monitor.condition.advice import advice
+from monitor.daemon.logs import printable
 from monitor.history import Analysis
 from monitor.messages import alarm_message, rfc3339, state_message
 from monitor.recordings.series import Series

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from monitor.daemon.logs import printable
 from monitor.errors import BadInput
 from monitor.tables import parse_number
 
@@ -71,11 +72,6 @@ def for_sensor(options: "ReadOptions", machine: "MachineSettings", sensor: "Sens
         pulses_per_turn=options.pulses_per_turn or (speed.pulses_per_turn if speed.kind.startswith("pulse") else None),
         tach_ratio=options.tach_ratio or (sensor.ratio if options.tach else None),
     )
-
-
-def printable(text: str) -> str:
-    """Names from files must not steer the terminal."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
 def print_notes(notes: Sequence[str]) -> None:

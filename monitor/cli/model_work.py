@@ -14,7 +14,7 @@ import rich.table
 import typer
 from rich.text import Text
 
-from monitor.cli.file_options import printable
+from monitor.daemon.logs import printable
 from monitor.pool import Pool, open_pool, usable_cores
 from monitor.recordings.manifest import Entry, read_manifest
 from monitor.recordings.options import ReadOptions

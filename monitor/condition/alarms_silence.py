@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from monitor.condition.alarms import AlarmBook
 from monitor.records import Alarm, Concern, SensorId
@@ -22,7 +22,7 @@ class Silence:
 
 @dataclass
 class _Outage:
-    members: set[str] = field(default_factory=set)  # all that have been part of it
+    members: set[str]  # all that have been part of it
     hold_s: float = 0.0  # how long all must be back, when it is not the first outage lately
     all_back: float | None = None
     owner_back: float | None = None

@@ -158,17 +158,19 @@ class Intake:
         return why[:300]
 
     def _queue(self, source: Source, spans: list[Span]) -> None:
-        for span in spans:
-            if not source.burst:
+        if source.burst:
+            self._queue_bursts(source, spans)
+        else:
+            for span in spans:
                 self._backlog.add(Job(source.sensor, span))
-                continue
+
+    def _queue_bursts(self, source: Source, spans: list[Span]) -> None:
+        for span in spans:
             # Messages fed again after a restart may complete a burst that was already stored.
             digest = inbox.digest_of(source.sensor, f"{span.time:.3f}", span.samples.tobytes())
             if not inbox.was_seen(self._db, digest):
                 inbox.remember(self._db, digest)
                 self._backlog.add(Job(source.sensor, None, inbox.add_burst(self._db, source.sensor, span)))
-        if not source.burst:
-            return
         held_since = source.feed.held_since
         if spans or held_since != source.released_before:
             inbox.release_messages(self._db, source.sensor, math.inf if held_since is None else held_since)

@@ -43,10 +43,8 @@ class Operator:
         """A baseline in another scale, or of other axes, would hide growth or invent it."""
         for sensor, (_, own) in self._settings.sensors().items():
             record, payload = self._ledger.records[sensor], own.payload
-            earlier, record.calibration = (
-                record.calibration,
-                f"{payload.g_per_value:.3g} {payload.samples} {payload.columns}",
-            )
+            earlier = record.calibration
+            record.calibration = f"{payload.g_per_value:.3g} {payload.samples} {payload.columns}"
             if earlier not in (None, record.calibration):
                 note = "The payload's scale or axes changed."
                 log.info("%s: %s Its baseline is learnt anew.", sensor, note)
