@@ -193,6 +193,30 @@ class Coefficient:
     reason: str
 
 
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """The few figures of a span that any damage would change. They have a row for each axis."""
+
+    scores: NDArray[np.float64]  # of the strongest family of envelope peaks that no part of the machine explains
+    power_g2: NDArray[np.float64]  # in each band
+    kurtosis: NDArray[np.float32]  # of each band's envelope
+
+
+@dataclass(frozen=True, eq=False)
+class Precedent:
+    """A span that was analysed in full. Its findings stand for a stream's next few, if those look the same."""
+
+    time: float
+    rate: float
+    shape: tuple[int, ...]  # of its samples
+    stated_hz: float | None
+    outline: Outline
+    evidence: Evidence
+    levels: Mapping[str, float]
+    axis: int  # among those that are not flat
+    coefficient: Coefficient | None = None
+
+
 @dataclass(frozen=True)
 class Reading:
     """All that one span shows."""
@@ -217,6 +241,7 @@ class Reading:
     calibrated: bool = True  # likewise
     band_hz: float | None = None  # the highest frequency that the sensor shows, if that is too low for early damage
     spectra: OrderSpectra | None = field(default=None, compare=False, repr=False)
+    precedent: Precedent | None = field(default=None, compare=False, repr=False)  # that it sets, or that it followed
 
 
 @dataclass(frozen=True)

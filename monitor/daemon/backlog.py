@@ -12,14 +12,15 @@ from monitor.daemon import tasks
 from monitor.daemon.health import Health
 from monitor.daemon.plan import Plan
 from monitor.errors import Failure
-from monitor.records import Reading, SensorId, Span
+from monitor.records import Precedent, Reading, SensorId, Span
 from monitor.store import inbox
 from monitor.workers.pool import ClusterLost
 from monitor.workers.process import ATTEMPTS, WorkerLost
 
 MAX_WAITING_BYTES = 128_000_000
 MAX_WAIT_S = 15.0  # by then a stream's newer spans say more
-_AHEAD = 4  # spans for each worker, so that none waits for the service loop
+# Spans for each worker, so that none waits for the service loop. With many sensors its steps are longer.
+_AHEAD, _MOST_AHEAD, _SENSORS_A_SPAN_AHEAD = 4, 24, 12
 _HELD_UP = 16  # further spans of one sensor that may wait, analysed, for an earlier one
 _COVERAGE_SPANS = 100
 
@@ -38,9 +39,12 @@ class Job:
 class Backlog:
     def __init__(self, plan: Plan, db: Connection, health: Health, wake: Callable[[], None]) -> None:
         self._plan, self._db, self._health, self._wake = plan, db, health, wake
+        self.precedents: dict[SensorId, Precedent | None] = {}  # of streams that leave no doubt
         self._waiting: dict[SensorId, deque[Job]] = {}  # in the order of their turns
         self._started: dict[SensorId, deque[Job]] = {}
         self._running: list[Job] = []
+        workers, wanted = plan.pool.workers, len(plan.setups) // _SENSORS_A_SPAN_AHEAD
+        self._most_running = min(max(wanted, _AHEAD * workers), _MOST_AHEAD * workers)
         self._bytes: dict[SensorId, int] = defaultdict(int)
         self._total_bytes = 0
         self._progressed = time.monotonic()
@@ -85,7 +89,7 @@ class Backlog:
             elif not job.result.done() and now > job.overdue_at:
                 self._give_up(job)
         self._running = [job for job in self._running if not self._is_over(job)]
-        while len(self._running) < _AHEAD * self._plan.pool.workers and (sensor := self._whose_turn()):
+        while len(self._running) < self._most_running and (sensor := self._whose_turn()):
             job = self._next_of(sensor)
             if sensor in self._waiting:
                 self._waiting[sensor] = self._waiting.pop(sensor)
@@ -128,7 +132,7 @@ class Backlog:
 
     def _whose_turn(self) -> SensorId | None:
         """A sensor whose oldest span hangs is passed over, so that its newer ones are shed and not heaped up."""
-        most = _AHEAD * self._plan.pool.workers + _HELD_UP
+        most = self._most_running + _HELD_UP
         for sensor in self._waiting:
             started = self._started.get(sensor)
             if not started or len(started) < most or self._is_over(started[0]):
@@ -148,7 +152,8 @@ class Backlog:
         job.attempts += 1
         rounds = math.ceil(len(self._running) / self._plan.pool.workers)
         job.overdue_at = time.monotonic() + (rounds + 0.5) * self._plan.timeout_s
-        job.result = self._plan.pool.submit(tasks.read, job.span, self._plan.setups[job.sensor])
+        setup, precedent = self._plan.setups[job.sensor], self.precedents.get(job.sensor)
+        job.result = self._plan.pool.submit(tasks.read, job.span, setup, precedent)
         job.result.add_done_callback(lambda _: self._wake())
 
     def _deserves_another_try(self, job: Job) -> bool:

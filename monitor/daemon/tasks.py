@@ -1,13 +1,13 @@
 """What the daemon asks of its workers. The analysis is imported there, so the daemon itself stays small."""
 
 from monitor.diagnosis.setup import Setup
-from monitor.records import Reading, Span
+from monitor.records import Precedent, Reading, Span
 
 
-def read(span: Span, setup: Setup) -> Reading:
+def read(span: Span, setup: Setup, precedent: Precedent | None) -> Reading:
     from monitor.diagnosis.analysis import analyse
 
-    return analyse(span, setup)
+    return analyse(span, setup, precedent)
 
 
 def rehearse(setup: Setup) -> float:

@@ -101,6 +101,8 @@ class Watch:
             return
         self._writer.events(outcome.alarms)
         note_pace(record, reading)
+        settled = outcome.state.verdict.state == "healthy" or (reading.evidence and reading.evidence.fault)
+        self._backlog.precedents[sensor] = reading.precedent if settled and record.mode == "stream" else None
         is_first = record.sampled_day is None and outcome.state.verdict.state in ("healthy", "watch")
         for occasion in self._occasions(outcome):
             self._save(sensor, span, occasion, is_first and occasion in ("daily", "finding"))

@@ -16,11 +16,13 @@ from monitor.diagnosis.levels import measure_levels
 from monitor.diagnosis.limits import EARLY_DAMAGE_HZ, obstacle, top_hz
 from monitor.diagnosis.order_spectra import order_spectra
 from monitor.diagnosis.peaks import Peaks, find_peaks
+from monitor.diagnosis.precedent import applies_to, is_unchanged, outline_of
 from monitor.diagnosis.setup import Setup
 from monitor.diagnosis.signal_check import STANDSTILL_RPM, Doubt, check_signal, live_axes, unreadable
 from monitor.diagnosis.site import classify
 from monitor.diagnosis.speed_estimate import estimate
-from monitor.records import SUSPECT, Evidence, Reading, SignalCheck, SiteVerdict, Span, Speed
+from monitor.dsp.velocity import PowerSpectrum
+from monitor.records import SUSPECT, Evidence, Precedent, Reading, SignalCheck, SiteVerdict, Span, Speed
 
 _VARYING_SPEED = 0.02
 _MAX_TURNS = 320  # the network has seen no longer spans, and over more the speed's wander smears the peaks
@@ -30,8 +32,12 @@ _FEWEST_BINS = 100  # of the analysed band: with fewer there is no envelope spec
 Axes = list[NDArray[np.float32]]
 
 
-def analyse(span: Span, setup: Setup) -> Reading:
-    """Every axis is assessed, and the one with the strongest evidence speaks for the sensor."""
+def analyse(span: Span, setup: Setup, precedent: Precedent | None = None) -> Reading:
+    """Every axis is assessed, and the one with the strongest evidence speaks for the sensor.
+
+    A span that looks the same as a sound `precedent` is spared EEMD and the network. One that shows the same fault as
+    its precedent is spared the count of its impacts.
+    """
     if check := unreadable(span):
         return _reading(span, {"rms_g": 0.0}, setup, check)
     doubt = Doubt(span.check) if span.check else check_signal(span, setup.stopped_g)
@@ -44,7 +50,9 @@ def analyse(span: Span, setup: Setup) -> Reading:
     span = _with_speed(replace(span, notes=(*span.notes, *flat)), axes, setup)
     # A tachometer that reads 0 beside this much vibration may be wrong, so the bearing is judged without it.
     speed = span.speed if span.speed and 60 * span.speed.mean_hz(span.duration_s) >= STANDSTILL_RPM else None
-    reading = _examined(span, axes, speed, setup)
+    if doubt or (precedent and not applies_to(precedent, span, speed)):
+        precedent = None
+    reading = _examined(span, axes, speed, setup, precedent)
     evidence = reading.evidence
     assert evidence
     if doubt and evidence.fault in (None, "unlocated"):
@@ -55,9 +63,14 @@ def analyse(span: Span, setup: Setup) -> Reading:
     site = _site_verdict(axes, replace(span, speed=speed), setup)
     varying = speed is not None and speed.variation(span.duration_s) > _VARYING_SPEED
     worth_measuring = evidence.fault or (site and site.fault) or (varying and evidence.log_odds >= SUSPECT)
-    coefficient = measure(axes[reading.axis], span.rate, speed, setup) if speed and worth_measuring else None
+    if precedent and evidence.fault and evidence.fault == precedent.evidence.fault:
+        reading = replace(reading, coefficient=precedent.coefficient, precedent=precedent)
+    elif speed and worth_measuring:
+        coefficient = measure(axes[reading.axis], span.rate, speed, setup)
+        precedent = reading.precedent and replace(reading.precedent, coefficient=coefficient)
+        reading = replace(reading, coefficient=coefficient, precedent=precedent)
     check = doubt.check if doubt and doubt.check.state == "sensor_fault" else None
-    return replace(reading, check=check, evidence=evidence, site=site, coefficient=coefficient, axis=live[reading.axis])
+    return replace(reading, check=check, evidence=evidence, site=site, axis=live[reading.axis])
 
 
 def warm_up(setup: Setup) -> None:
@@ -75,47 +88,73 @@ def warm_up(setup: Setup) -> None:
         estimate(samples[0], rate, setup.range_rpm)
 
 
-def _examined(span: Span, axes: Axes, speed: Speed | None, setup: Setup) -> Reading:
+def _examined(span: Span, axes: Axes, speed: Speed | None, setup: Setup, precedent: Precedent | None) -> Reading:
     """Levels, spectra and the general model's evidence. The axis counts among `axes`."""
     levels, power = measure_levels(span)
-    imfs = [decompose(samples, span.rate, setup.eemd_engine) for samples in axes]
-    levels |= {f"imf{number}_g": max(rms) for number, rms in enumerate(zip(*(e.rms for e in imfs), strict=True), 1)}
     stated_hz = speed.mean_hz(span.duration_s) if speed else None
     rpm = 60 * stated_hz if stated_hz else None
     why_not = obstacle(span.rate, span.duration_s, rpm, setup.bearings, setup.band_hz)
     reading = replace(_reading(span, levels, setup), evidence=Evidence(False, why_not or ""))
+    count = math.ceil(span.duration_s * stated_hz / _MAX_TURNS if stated_hz else span.duration_s / _MAX_SECONDS)
+    cut = _cut(axes, span.rate, speed, count)
+    turning = replace(span, speed=speed)
+
+    if precedent and precedent.evidence.log_odds < SUSPECT and not why_not:
+        every = [peaks for piece in cut for peaks in find_peaks(*piece, setup, [()] * len(axes))]
+        if is_unchanged(outline_of(every), precedent.outline):
+            reading = _at_refined_speed(_with_spectra(reading, turning, power, every, setup), every[0])
+            levels = {**precedent.levels, **reading.levels}
+            return replace(
+                reading, levels=levels, evidence=precedent.evidence, axis=precedent.axis, precedent=precedent
+            )
+
+    imfs = [decompose(samples, span.rate, setup.eemd_engine) for samples in axes]
+    deeper = {f"imf{number}_g": max(rms) for number, rms in enumerate(zip(*(e.rms for e in imfs), strict=True), 1)}
+    reading = replace(reading, levels=levels | deeper)
     if top_hz(span.rate, setup.band_hz) * span.duration_s < _FEWEST_BINS:
         return reading
-
-    bands_hz = None if why_not else [each.bands_hz for each in imfs]
-    count = math.ceil(span.duration_s * stated_hz / _MAX_TURNS if stated_hz else span.duration_s / _MAX_SECONDS)
-    pieces = [find_peaks(*piece, setup, bands_hz) for piece in _cut(axes, span.rate, speed, count)]
+    pieces = [find_peaks(*piece, setup, None if why_not else [each.bands_hz for each in imfs]) for piece in cut]
     every = [peaks for piece in pieces for peaks in piece]
-    levels["envelope_g"] = max(peaks.spectra.envelope_g for peaks in every)
-    levels["impact_g"] = max(peaks.spectra.impact_g for peaks in every)
-    spectra = order_spectra(every, power, stated_hz)
-    causes, signs = cause_levels(replace(span, speed=speed), power, spectra, setup, top_hz(span.rate, setup.band_hz))
-    levels |= causes
-    reading = replace(reading, spectra=spectra, signs=signs)
-    return reading if why_not else _with_evidence(reading, pieces, levels, rpm, setup)
+    reading = _with_spectra(reading, turning, power, every, setup)
+    if why_not:
+        return reading
+
+    evidence, axis, part_levels, peaks = _evidence(span, pieces, rpm, setup)
+    taken = span.time, span.rate, span.samples.shape, stated_hz
+    precedent = Precedent(*taken, outline_of(every), evidence, deeper | part_levels, axis)
+    levels = {**reading.levels, **part_levels}
+    return _at_refined_speed(replace(reading, levels=levels, evidence=evidence, axis=axis, precedent=precedent), peaks)
 
 
-def _with_evidence(
-    reading: Reading, pieces: list[list[Peaks]], levels: dict[str, float], rpm: float | None, setup: Setup
-) -> Reading:
+def _with_spectra(reading: Reading, span: Span, power: PowerSpectrum, every: list[Peaks], setup: Setup) -> Reading:
+    spectra = order_spectra(every, power, span.speed.mean_hz(span.duration_s) if span.speed else None)
+    causes, signs = cause_levels(span, power, spectra, setup, top_hz(span.rate, setup.band_hz))
+    envelope = {
+        "envelope_g": max(peaks.spectra.envelope_g for peaks in every),
+        "impact_g": max(peaks.spectra.impact_g for peaks in every),
+    }
+    return replace(reading, levels={**reading.levels, **envelope, **causes}, spectra=spectra, signs=signs)
+
+
+def _evidence(
+    span: Span, pieces: list[list[Peaks]], rpm: float | None, setup: Setup
+) -> tuple[Evidence, int, dict[str, float], Peaks]:
+    """Of the typical piece: with its axis, the levels of the bearing's parts, and its first axis's peaks."""
+
     def why_not(bearing: Bearing) -> str | None:
-        return obstacle(reading.rate, reading.duration_s, rpm, (bearing,), setup.band_hz)
+        return obstacle(span.rate, span.duration_s, rpm, (bearing,), setup.band_hz)
 
     skipped = {bearing: why for bearing in setup.bearings if (why := why_not(bearing))}
     found = [assess(piece, [each for each in setup.bearings if each not in skipped], setup) for piece in pieces]
     index = typical([evidence for evidence, _, _ in found])
     evidence, axis, part_levels = found[index]
     notes = (f"Bearing {bearing.name} was not judged. {why}" for bearing, why in skipped.items())
-    evidence = replace(evidence, caveats=(*evidence.caveats, *notes))
-    reading = replace(reading, levels=levels | part_levels, evidence=evidence, axis=axis)
-    shaft = pieces[index][0].shaft
-    if shaft and shaft.confirmed and reading.speed_source == "nameplate":
-        return replace(reading, rpm=60 * shaft.hz, speed_source="refined")
+    return replace(evidence, caveats=(*evidence.caveats, *notes)), axis, part_levels, pieces[index][0]
+
+
+def _at_refined_speed(reading: Reading, peaks: Peaks) -> Reading:
+    if peaks.shaft and peaks.shaft.confirmed and reading.speed_source == "nameplate":
+        return replace(reading, rpm=60 * peaks.shaft.hz, speed_source="refined")
     return reading
 
 

@@ -60,7 +60,7 @@ def find_peaks(
 ) -> list[Peaks]:
     """At the stated speed; or along a drift from it, if a constant was stated and the peaks then come out sharper.
 
-    Without the IMFs' bands, only what is remembered is worked out.
+    With no IMFs' bands at all, only what is remembered is worked out. An axis's may also be empty.
     """
     found = _at_speed(axes, rate, speed, setup, imf_bands_hz)
     duration_s = len(axes[0]) / rate

@@ -248,7 +248,7 @@ class _Trail:
         thinning = len(self.states) == stride // 2 * _KEPT_SPECTRA
         for index in range(0 if thinning else max(len(self.states) - 2, 0), len(self.states) - 1):
             if index % stride and (reading := self.states[index].reading) and reading.spectra:
-                self.states[index] = replace(self.states[index], reading=replace(reading, spectra=None))
+                self.states[index] = replace(self.states[index], reading=replace(reading, spectra=None, precedent=None))
 
     def _offer(self, span: Span, state: State) -> None:
         """A history is shown by its latest span of a kind, and one recording by its longest and clearest."""

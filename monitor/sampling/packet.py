@@ -1,7 +1,7 @@
 """A decoded message, before its place in time is settled."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from monitor.sampling.rates import same_rate
 DISTINCTIVE_VALUES = 12
 
 
-@dataclass(eq=False, slots=True, frozen=True)
+@dataclass(eq=False, slots=True)
 class Packet:
     samples: NDArray[np.float32]  # (axes, n) in g, C-contiguous
     time: float  # of the first sample, by the sender's clock; unless `stamped`, worked back from `received`
@@ -19,18 +19,15 @@ class Packet:
     received: float
     stamped: bool
     historical: bool = False  # its sender says that it was stored, and is not the present
+    duration_s: float = field(init=False)
+    checksum: int = field(init=False)
 
-    @property
-    def duration_s(self) -> float:
-        return self.samples.shape[1] / self.rate
+    def __post_init__(self) -> None:
+        self.duration_s, self.checksum = self.samples.shape[1] / self.rate, zlib.crc32(self.samples.data)
 
     @property
     def end(self) -> float:
         return self.time + self.duration_s
-
-    @property
-    def checksum(self) -> int:
-        return zlib.crc32(self.samples.data)
 
     @property
     def is_distinctive(self) -> bool:

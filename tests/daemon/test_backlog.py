@@ -21,7 +21,7 @@ class HandPool:
     def __init__(self):
         self.tasks = []
 
-    def submit(self, _, span, __):
+    def submit(self, _, span, *__):
         self.tasks.append((span, Future()))
         return self.tasks[-1][1]
 
