@@ -14,6 +14,7 @@ import numpy as np
 import psutil
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.properties import VariableByteIntegers
 
 from monitor.recordings.simulator import Damage, Machine, simulate
 from monitor.records import Speed
@@ -189,20 +190,28 @@ def _send(port, plant, seconds, fault_at_s):
     rounds = round(seconds / every_s) // blocks_a_span * blocks_a_span
     first_s = np.arange(plant.sensors) // plant.sensors_a_machine * plant.sensors_a_machine * spread_s / plant.sensors
     due_s = (first_s[:, None] + every_s * np.arange(rounds)).ravel()
-    completed, started = defaultdict(list), time.time()
+    client.socket().setblocking(True)
+    completed, started, unsent = defaultdict(list), time.time(), bytearray()
     for index in np.argsort(due_s, kind="stable").tolist():
         n, sent = divmod(index, rounds)
-        if (wait_s := started + due_s[index] - time.time()) > 0:
-            time.sleep(max(wait_s, 0.002))
+        if (wait_s := started + due_s[index] - time.time()) > 0 or len(unsent) > 1e6:
+            client.socket().sendall(unsent)
+            unsent.clear()
+            time.sleep(max(wait_s, 0.005))
         machine, place = divmod(n, plant.sensors_a_machine)
         block = (sent + machine // _UNLIKE_MACHINES * blocks_a_span) % blocks_a_loop
         if plant.varying_speed and not place:
-            client.publish(f"speed/{machine}", f'{{"rpm": {_rpm_at((block + 1) * plant.block_s):.2f}}}')
+            unsent += _publication(f"speed/{machine}", b'{"rpm": %.2f}' % _rpm_at((block + 1) * plant.block_s))
         signal = plant.signal(n, damaged=n == 0 and due_s[index] > fault_at_s)
-        client.publish(f"plant/{n}", signal[block * size : (block + 1) * size].tobytes())
-        while client.want_write():
-            client.loop(1)
+        unsent += _publication(f"plant/{n}", signal[block * size : (block + 1) * size].tobytes())
         if (sent + 1) % blocks_a_span == 0:
             completed[plant.name(n)].append(time.time())
+    client.socket().sendall(unsent)
     client.disconnect()
     return completed
+
+
+def _publication(topic, payload):
+    """At QoS 0. A client library would take a twentieth of the cores, which real sensors do not."""
+    body = len(topic).to_bytes(2) + topic.encode() + payload
+    return b"\x30" + VariableByteIntegers.encode(len(body)) + body

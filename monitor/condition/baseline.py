@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from monitor.records import Reading
 from monitor.settings.condition import ConditionSettings
@@ -29,12 +30,12 @@ def decibels(ratio: float) -> float:
     return 20 * math.log10(max(ratio, 1e-12))
 
 
+@cache
 def has_baseline(name: str) -> bool:
     return name.endswith(("_g", "_mm_s")) or name == "kurtosis"
 
 
-@dataclass(frozen=True)
-class Growth:
+class Growth(NamedTuple):
     """One level against its baseline."""
 
     name: str

@@ -27,7 +27,7 @@ class Mailbox:
     def post(self, event: object = None) -> None:
         with self._changed:
             self._events.append((event, time.monotonic()))
-            self._changed.notify_all()
+            self._wake_if_wanted()
 
     def hurry(self) -> None:
         with self._changed:
@@ -43,8 +43,7 @@ class Mailbox:
             self._unacknowledged += delivery.qos
             self._window = max(self._window, self._unacknowledged)
             self._events.append((delivery, time.monotonic()))
-            if len(self._events) == 1 or self._is_ripe():
-                self._changed.notify_all()
+            self._wake_if_wanted()
 
     def take(self, longest_wait_s: float) -> list[object]:
         with self._changed:
@@ -64,6 +63,10 @@ class Mailbox:
     def close(self) -> None:
         with self._changed:
             self._closed = True
+            self._changed.notify_all()
+
+    def _wake_if_wanted(self) -> None:
+        if len(self._events) == 1 or self._is_ripe():
             self._changed.notify_all()
 
     def _is_ripe(self) -> bool:

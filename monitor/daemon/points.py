@@ -87,13 +87,14 @@ def _line(measurement: str, tags: Mapping[str, str], time: float, fields: Mappin
     for name, text in tags.items():
         point.tag(name, text)
     for name, value in fields.items():
-        if value is None or name in tags or name == "time":
+        if type(value) is float and -1e6 <= value <= 1e6 and name.isidentifier():
+            numbers.append(f",{name}={value:.7g}")
+        elif value is None or name in tags or name == "time":
             continue
-        if isinstance(value, str):
+        elif isinstance(value, str):
             point.field(name, value if value.isprintable() else printable(value))
         elif isinstance(value, bool):
             point.field(name, value)
         elif math.isfinite(value):
-            digits = repr(float(value)) if value > 1e6 else f"{value:.7g}"
-            numbers.append(f",{name}={digits}") if name.isidentifier() else point.field(name, float(digits))
+            point.field(name, float(value))
     return f"{point.to_line_protocol()}{''.join(numbers)} {round(time * 1e6) * 1000}".encode()

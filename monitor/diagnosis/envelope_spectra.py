@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from monitor.dsp import fft
 from monitor.dsp.jit import jit
-from monitor.dsp.loops import copy_into
+from monitor.dsp.loops import copy_into, sum_of
 
 Band = tuple[float, float]
 
@@ -102,7 +102,7 @@ def envelope_spectra(
     floors = _block_floors(windowed[:, ::PADDING], block)
     _divide_by_floors(windowed, floors, PADDING * block)
     hump_bins = max(round(_HUMP_ORDERS * shaft_hz * duration_s), 1)
-    band_powers = [power[start : start + width].sum() for start, width in zip(starts, widths, strict=True)]
+    band_powers = [sum_of(power[start : start + width]) for start, width in zip(starts, widths, strict=True)]
     mean, mean_square = 2 * scale_g * float(moments[0, 0]), 4 * scale_g**2 * float(moments[0, 1])
     return EnvelopeSpectra(
         duration_s,
@@ -287,4 +287,4 @@ def _tones(spectrum: NDArray[np.complex64], bins: int) -> NDArray[np.float32]:
     power = _hann_power(spectrum[None, : max(bins, 8) + 4])
     block = min(_FLOOR_BINS // 2, power.shape[1] // PADDING)
     _divide_by_floors(power, _block_floors(power[:, ::PADDING], block), PADDING * block)
-    return np.log1p(power[0])
+    return np.log(power[0] + np.float32(1))

@@ -1,9 +1,12 @@
 """The standard overall measures of a span. Each is the highest among the axes, as ISO 20816 asks of velocity."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from monitor.dsp.jit import jit
+from monitor.dsp.loops import sum_of
 from monitor.dsp.velocity import PowerSpectrum, iso_band_hz
 from monitor.records import Span, Speed
 
@@ -15,6 +18,7 @@ _FLOOR_SLICES = 16  # narrow enough to follow resonances, wide enough to ignore 
 _HUM_HZ = np.outer([50.0, 60.0], np.arange(1, 10))
 _MAINS_WANDER = 0.002
 _WIDEST_HUM_HZ = 10.0  # a span too short to resolve this cannot tell hum from the machine
+_MOMENTS = np.linspace(0, 1, 17)  # of a span, at which its speed is looked at
 _TINY = 1e-30
 
 
@@ -23,16 +27,17 @@ def measure_levels(span: Span) -> tuple[dict[str, float], PowerSpectrum]:
     centred, (mean_square, mean_fourth) = _moments(np.ascontiguousarray(span.samples))
     peak = np.maximum(centred.max(axis=1), -centred.min(axis=1)).astype(np.float64)
     spectrum = PowerSpectrum.of(centred, span.rate)
+    hum_share = _hum_share(spectrum.power, spectrum.bin_hz, 2 * spectrum.resolution_hz)
     levels = {
         "rms_g": np.sqrt(mean_square),
-        "rms_without_hum_g": np.sqrt(mean_square * (1 - _hum_share(spectrum))),
+        "rms_without_hum_g": np.sqrt(mean_square * (1 - hum_share)),
         "peak_g": peak,
         "crest_factor": peak / np.sqrt(mean_square + _TINY),
         "kurtosis": mean_fourth / (mean_square**2 + _TINY),
         **_floor(spectrum, span.rate),
         **(_velocities(spectrum, span.speed, span.duration_s) if span.calibrated else {}),
     }
-    return {name: float(by_axis.max()) for name, by_axis in levels.items()}, spectrum
+    return {name: max(by_axis.tolist()) for name, by_axis in levels.items()}, spectrum
 
 
 @jit(fastmath=True)
@@ -53,22 +58,29 @@ def _moments(samples: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray
     return centred, moments
 
 
-def _hum_share(spectrum: PowerSpectrum) -> NDArray[np.float64]:
+@jit(fastmath=True)
+def _hum_share(power: NDArray[np.float64], bin_hz: float, lobe_hz: float) -> NDArray[np.float64]:
     """Of the power, the share at the harmonics of 50 or 60 Hz: all that a cut cable picks up."""
-    spread_hz = 2 * spectrum.resolution_hz + _MAINS_WANDER * _HUM_HZ
-    edges = np.ceil(np.array([_HUM_HZ - spread_hz, _HUM_HZ + spread_hz]) / spectrum.bin_hz).astype(int)
-    low = np.cumsum(spectrum.power[:, : edges.max() + 1], axis=1)
-    first, last = np.clip(edges - 1, 0, low.shape[1] - 1)
-    hum = (low[:, last] - low[:, first]).sum(axis=2).max(axis=1) * (spread_hz.max() < _WIDEST_HUM_HZ)
-    return np.minimum(hum / (spectrum.power.sum(axis=1) + _TINY), 1.0)
+    shares = np.zeros(len(power))
+    if lobe_hz + _MAINS_WANDER * _HUM_HZ[-1, -1] >= _WIDEST_HUM_HZ:
+        return shares
+    for axis in range(len(power)):
+        whole = sum_of(power[axis]) + _TINY
+        for harmonics_hz in _HUM_HZ:
+            hum = 0.0
+            for hz in harmonics_hz:
+                spread_hz = lobe_hz + _MAINS_WANDER * hz
+                hum += sum_of(power[axis, math.ceil((hz - spread_hz) / bin_hz) : math.ceil((hz + spread_hz) / bin_hz)])
+            shares[axis] = max(shares[axis], min(hum / whole, 1.0))
+    return shares
 
 
 def _velocities(spectrum: PowerSpectrum, speed: Speed | None, duration_s: float) -> dict[str, NDArray[np.float64]]:
     rpm = 60 * speed.mean_hz(duration_s) if speed else None
     levels = {"velocity_mm_s": spectrum.velocity_mm_s(*iso_band_hz(rpm))}
     if speed and rpm and rpm / 60 * duration_s >= 6:  # with fewer turns 1x and 2x run into each other
-        shaft_hz = speed.at(np.linspace(0, duration_s, 17))
-        low_hz, high_hz = shaft_hz.min() * (1 - _SPEED_TOLERANCE), shaft_hz.max() * (1 + _SPEED_TOLERANCE)
+        shaft_hz = speed.at(duration_s * _MOMENTS).tolist()
+        low_hz, high_hz = min(shaft_hz) * (1 - _SPEED_TOLERANCE), max(shaft_hz) * (1 + _SPEED_TOLERANCE)
         if high_hz < 2 * low_hz:
             for order in (1, 2):
                 levels[f"velocity_{order}x_mm_s"] = spectrum.velocity_mm_s(order * low_hz, order * high_hz)

@@ -1,10 +1,12 @@
 """The small spectra that a reading carries."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from monitor.diagnosis.envelope_spectra import REMEMBERED_ROWS
 from monitor.diagnosis.harmonics import NOISE
 from monitor.diagnosis.peaks import Peaks
+from monitor.dsp.jit import jit
 from monitor.dsp.order_axis import ORDERS, WIDTHS, on_order_axis
 from monitor.dsp.velocity import MM_S2_PER_G, PowerSpectrum
 from monitor.records import OrderSpectra
@@ -18,7 +20,7 @@ def order_spectra(found: list[Peaks], power: PowerSpectrum, stated_hz: float | N
     for peaks in found:
         spectra, rows = peaks.spectra, slice(REMEMBERED_ROWS)
         points_an_order = peaks.shaft_hz / spectra.step_hz
-        without_mains = np.where(peaks.strengths[rows] == np.float32(NOISE), np.float32(1), spectra.power[rows])
+        without_mains = _unless_erased(spectra.power[rows], peaks.strengths[rows])
         envelope += on_order_axis(without_mains, points_an_order, 1.0)
         block = min(int(_TYPICAL_ORDER * points_an_order) // spectra.block, spectra.floors.shape[1] - 1)
         noise_g2 += 2 * spectra.band_power_g2[rows] * np.sqrt(spectra.floors[rows, block])
@@ -41,3 +43,13 @@ def order_spectra(found: list[Peaks], power: PowerSpectrum, stated_hz: float | N
         len(found),
         bool(first.shaft and first.shaft.measured),
     )
+
+
+@jit()
+def _unless_erased(power: NDArray[np.float32], strengths: NDArray[np.float32]) -> NDArray[np.float32]:
+    left = np.empty_like(power)
+    for row in range(len(power)):
+        values, marks, out = power[row], strengths[row], left[row]
+        for point in range(len(out)):
+            out[point] = np.float32(1) if marks[point] == np.float32(NOISE) else values[point]
+    return left

@@ -40,7 +40,7 @@ def unreadable(span: Span) -> SignalCheck | None:
 
 
 def live_axes(samples: NDArray[np.float32]) -> list[int]:
-    return np.flatnonzero(np.ptp(samples, axis=1) > 0).tolist()
+    return [axis for axis, values in enumerate(samples) if values[0] != values[-1] or np.ptp(values) > 0]
 
 
 def check_signal(span: Span, stopped_g: float) -> Doubt | None:

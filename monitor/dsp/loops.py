@@ -22,7 +22,7 @@ def highest(values: NDArray) -> float:
     return best
 
 
-@jit()
+@jit(fastmath={"reassoc"})
 def sum_of(values: NDArray) -> float:
     found = 0.0
     for index in range(len(values)):

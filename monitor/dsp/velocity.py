@@ -32,8 +32,9 @@ class PowerSpectrum:
         """`samples` are in g, with their offset removed."""
         n = samples.shape[-1]
         padded = fft.next_fast_len(n, real=True)
-        magnitude = np.abs(fft.rfft(samples * _hann(n), padded)).astype(np.float64)
-        return cls(magnitude**2 * (2 / padded), rate / padded, rate / n)
+        power = np.square(np.abs(fft.rfft(samples * _hann(n), padded)), dtype=np.float64)
+        power *= 2 / padded
+        return cls(power, rate / padded, rate / n)
 
     def bins(self, low_hz: float, high_hz: float) -> slice:
         """Those of a band, less the first few, which hold what is left of an offset or a drift."""

@@ -7,7 +7,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -25,8 +24,7 @@ _BUSY_MESSAGES_A_S = 300
 _GATHER_S = 0.015
 
 
-@dataclass(frozen=True)
-class Delivery:
+class Delivery(NamedTuple):
     connection: "Connection"
     message: Message
     mid: int

@@ -1,5 +1,6 @@
 """Gravity as a check on samples that were only assumed to be in g."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ class NotInG(NamedTuple):
 
 def disprove_g(samples: NDArray[np.floating]) -> NotInG | None:
     """`samples` is (axes, n). A sensor that does not feel gravity can disprove nothing."""
-    steady = float(np.linalg.norm(samples.mean(axis=1, dtype=np.float64)))
+    steady = math.hypot(*samples.mean(axis=1, dtype=np.float64).tolist())
     if not steady > _MOST_STEADY_G or steady < _MOST_MEAN_OVER_RMS * samples.std(axis=1, dtype=np.float64).max():
         return None
     fitting = (unit for unit in (UNITS["m/s2"], UNITS["mg"]) if abs(steady * unit.size - 1) < _TOLERANCE)

@@ -167,11 +167,11 @@ class Feed:
         for span in spans:
             counts, marked = np.array(self._marks).T
             marks_s, length_s = (counts - self._cut_count) / span.rate, span.duration_s
-            offsets_s = np.r_[0, marks_s[(marks_s > 0) & (marks_s < length_s)], length_s]
+            offsets_s = np.array([0, *(mark_s for mark_s in marks_s.tolist() if 0 < mark_s < length_s), length_s])
             arrivals = np.asarray(np.interp(offsets_s, marks_s, marked))
-            since, complete = float(marked[min(np.searchsorted(marks_s, 1e-9), len(marked) - 1)]), float(marked[-1])
+            since, complete = float(marked[min(marks_s.searchsorted(1e-9), len(marked) - 1)]), float(marked[-1])
             self._cut_count += span.samples.shape[1]
-            del self._marks[: max(int(np.searchsorted(counts, self._cut_count, "right")) - 1, 0)]
+            del self._marks[: max(int(counts.searchsorted(self._cut_count, "right")) - 1, 0)]
             stamp = span.time if self.stamped else None
             time, late = self.clock.date(stamp, length_s, float(arrivals[0]), rushed=complete - since < length_s / 2)
             dated = self._finished(span, time, late)

@@ -74,5 +74,6 @@ class Pieces:
         return len(self._held) > 2 and last < usual and (self._burst_bytes - self._size) % usual == 0
 
     def _clear(self, refused: bool) -> None:
-        self._counters.update(["incomplete_bursts"] * refused)
+        if refused:
+            self._counters["incomplete_bursts"] += 1
         self._held, self._size, self.since = {}, 0, None
