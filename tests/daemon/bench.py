@@ -49,6 +49,7 @@ class Bench:
             settings=settings,
             setups={sensor: Setup.of(settings, sensor) for sensor in settings.sensors()},
             outputs=self.outputs,
+            pool=SimpleNamespace(workers=1),
             shortest_span_s=dict.fromkeys(settings.sensors(), 0),
         )
         self.db, self.health = db, health = open_store(self.folder), Health()

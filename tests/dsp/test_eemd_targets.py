@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import monitor
+from monitor.dsp.eemd_sifting import LANES
 from tests.dsp.targets import TARGETS
 
 
@@ -23,6 +24,12 @@ def test_kernel_is_right_on_narrower_processors(name):
     lanes = python("-c", "from monitor.dsp.eemd_vectors import LANES; print(LANES)", environment=TARGETS[name])
     assert int(lanes) == {"avx2": 8, "generic": 4}[name]
     python("-m", "pytest", "-q", Path(__file__).with_name("test_eemd_sifting.py"), environment=TARGETS[name])
+
+
+@pytest.mark.skipif(LANES == 16, reason="this processor runs the real instructions")
+def test_kernel_of_sixteen_lanes_is_right_and_stays_inside_its_arrays(tmp_path):
+    laws = "-q", "-p", "tests.dsp.sixteen_lanes", Path(__file__).with_name("test_eemd_sifting.py")
+    python("-m", "pytest", *laws, environment={"NUMBA_CACHE_DIR": str(tmp_path)})
 
 
 CHANGES_TO_NUMBA = {
