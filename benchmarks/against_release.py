@@ -1,6 +1,7 @@
 """Costs beside those of release 0.1.0, both measured in one run: python -m benchmarks.against_release [TRIAL...]"""
 
 import argparse
+import compileall
 import os
 import resource
 import subprocess
@@ -105,9 +106,12 @@ def main() -> None:
         if not arguments.release:
             archive = subprocess.check_output(["git", "archive", RELEASE], cwd=HERE)
             subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        trees = [(arguments.release or Path(folder)).resolve(), HERE]
+        for tree in trees:  # as installing does
+            compileall.compile_dir(tree / "monitor", quiet=1)
         print("| What | Release 0.1.0 | Now | Faster |\n|---|---|---|---|")
         for name in arguments.trials or trials:
-            for line in trials[name]([(arguments.release or Path(folder)).resolve(), HERE]):
+            for line in trials[name](trees):
                 print(line, flush=True)
 
 

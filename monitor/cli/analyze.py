@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from monitor.recordings.options import ReadOptions
     from monitor.settings.machine import MachineSettings
     from monitor.settings.root import Settings
+
+_MANY_FILES = 100
 
 
 def command(
@@ -69,6 +72,11 @@ def command(
 
     With --machine, each sensor reads the channel, subfolder or file of its own name, or --channel SENSOR=CHANNEL.
     """
+    if workers != 1 and not cluster and _are_many(paths):
+        from monitor.workers.process import start_fork_server
+
+        start_fork_server()  # so that its imports run beside these
+
     from monitor.bearings.site_catalogue import read_catalogue
     from monitor.recordings.history import Subject
     from monitor.recordings.options import ReadOptions
@@ -120,6 +128,11 @@ def command(
         )
     subjects = [Subject.of(settings, each) for each in chosen]
     job.for_machine([with_options(each, each.setup.ratio) for each in subjects], options, settings)
+
+
+def _are_many(paths: list[Path]) -> bool:
+    entries = chain.from_iterable(path.rglob("*") if path.is_dir() else [path] for path in paths)
+    return len(list(islice(entries, _MANY_FILES))) == _MANY_FILES
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ def jit(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
         # With no writable folder, or a numba whose internals have changed, each process compiles for itself.
         with suppress(Exception):
             dispatcher._cache = _disposable_cache()(function)
+            # It would import other packages' extensions to numba, which are of no use here and can be slow.
+            dispatcher._compilation_chain_init_hook = lambda: None
         return dispatcher
 
     return compiled

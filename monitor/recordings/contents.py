@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +55,10 @@ class Channel:
     def of(
         cls, name: str, values: NDArray, unit: str = "", rate: float | None = None, time: float | None = None
     ) -> "Channel":
-        return cls(name, len(values), lambda start, stop: values[start:stop], unit, rate, time)
+        return cls(name, len(values), partial(_part, values), unit, rate, time)
+
+    def in_memory(self) -> "Channel":
+        return replace(self, source=partial(_part, self.read(0, self.length)))
 
     def read(self, start: int, stop: int) -> NDArray[np.float64]:
         with library_errors("it is damaged"), np.errstate(all="ignore"):
@@ -72,6 +75,10 @@ class Channel:
         """How many of the head's steps go each way."""
         steps = np.diff(self.head)
         return int(np.count_nonzero(steps > 0)), int(np.count_nonzero(steps < 0))
+
+
+def _part(values: NDArray, start: int, stop: int) -> NDArray:
+    return values[start:stop]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from monitor.condition.attribution import Claim, machine_orders
 from monitor.condition.engine import Engine
@@ -21,12 +21,15 @@ from monitor.recordings.series import Series, place
 from monitor.records import SUSPECT, Alarm, Fault, Reading, SensorId, Span, State, StateName, Verdict
 from monitor.sampling.spans import SPAN_S
 from monitor.settings.condition import ConditionSettings
-from monitor.settings.root import Settings
-from monitor.workers.pool import map_in_order, open_pool, usable_cores
+from monitor.workers.pool import LocalPool, Pool, map_in_batches, open_pool, usable_cores
+
+if TYPE_CHECKING:
+    from monitor.settings.root import Settings
 
 _SPANS_WORTH_A_POOL = 100  # starting the workers costs about as much as 40 spans
 _LONGEST_BURST_S = 60.0
 _KEPT_SPECTRA = 400
+_BATCH_SAMPLES, _BATCH_SPANS = 100_000, 16
 
 Progress = Callable[[float], object]  # is told the share that is done, as far as the first file lets that be guessed
 
@@ -41,7 +44,7 @@ class Subject:
     mode: Literal["stream", "burst"] | None = None  # by default it follows from the recordings
 
     @classmethod
-    def of(cls, settings: Settings, sensor: SensorId) -> "Subject":
+    def of(cls, settings: "Settings", sensor: SensorId) -> "Subject":
         _, configured = settings.sensors()[sensor]
         return cls(Setup.of(settings, sensor), settings.condition_of(sensor), sensor, configured.mode)
 
@@ -110,15 +113,18 @@ def analyse_machine(
     }
     waiting: deque[tuple[str, Span]] = deque()
 
-    def tasks() -> Iterator[tuple[Span, Setup]]:
-        for name, span in spans_in_step(series, cuts, {name: each.shortest_s for name, each in named.items()}):
+    def tasks(pool: Pool | None) -> Iterator[tuple[Span, Setup]]:
+        readers = pool if isinstance(pool, LocalPool) else None  # a cluster may not see the files
+        shortest_s = {name: each.shortest_s for name, each in named.items()}
+        for name, span in spans_in_step(series, cuts, shortest_s, readers):
             waiting.append((name, span))
             yield span, named[name].setup
 
     expected, done = sum(map(_expected_spans, series.values())), 0
     workers = workers or (usable_cores() if expected >= _SPANS_WORTH_A_POOL else 1)
     with open_pool(workers, cluster) if cluster or workers > 1 else nullcontext() as pool:
-        readings = ((*waiting.popleft(), reading) for reading in map_in_order(pool, _analyse, tasks()))
+        analysed = map_in_batches(pool, _analyse, tasks(pool), _share_of_batch)
+        readings = ((*waiting.popleft(), reading) for reading in analysed)
         for together in _rounds(readings, by_time=any(each.is_history for each in series.values())):
             judge.take(together)
             done += len(together)
@@ -133,6 +139,10 @@ _Taken = tuple[str, Span, Reading]  # with the name of its sensor
 
 def _analyse(task: tuple[Span, Setup]) -> Reading:
     return analyse(*task)
+
+
+def _share_of_batch(task: tuple[Span, Setup]) -> float:
+    return max(task[0].samples.size / _BATCH_SAMPLES, 1 / _BATCH_SPANS)
 
 
 def _lengths_s(recording: Recording) -> list[float]:

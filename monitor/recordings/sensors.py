@@ -15,6 +15,7 @@ from monitor.recordings.options import ReadOptions
 from monitor.recordings.series import Series
 from monitor.records import Span
 from monitor.tables.table import key_of
+from monitor.workers.pool import Pool
 
 _MOST_STRAY_FILES = 5
 _FILES_KEPT = 4  # so that a file is parsed once, while the sensors go through the files in step
@@ -49,7 +50,7 @@ def series_of_sensors(
 
 
 def spans_in_step(
-    series: Mapping[str, Series], cuts: Mapping[str, Cut], shortest_s: Mapping[str, float]
+    series: Mapping[str, Series], cuts: Mapping[str, Cut], shortest_s: Mapping[str, float], readers: Pool | None = None
 ) -> Iterator[tuple[str, Span]]:
     """All the sensors' spans in the order of their times, as a daemon would get them.
 
@@ -59,7 +60,8 @@ def spans_in_step(
     starts = {name: 0.0 if history else each.first.time or 0.0 for name, each in series.items()}
 
     def spans(name: str) -> Iterator[tuple[str, Span]]:
-        return ((name, span) for placed in series[name] for span in spans_of(placed, cuts[name], shortest_s[name]))
+        files = series[name].placed(readers)
+        return ((name, span) for placed in files for span in spans_of(placed, cuts[name], shortest_s[name]))
 
     return heapq.merge(*map(spans, series), key=lambda item: item[1].time - starts[item[0]])
 

@@ -1,7 +1,9 @@
 """Several files, or folders of them, as one sensor's history on one time line."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +15,12 @@ from monitor.recordings.options import ReadOptions
 from monitor.recordings.recording import Recording, open_recording
 from monitor.recordings.timing import Stretch
 from monitor.sampling.dates import DAY_S, time_in
+from monitor.workers.pool import Pool, map_in_batches
 
 _STAMP_RESOLUTION_S = 1.0
 _MOST_FIRST_FAILURES = 5  # so many before one success mean a missing option, not stray files
 _KEPT_BYTES = 2**26
+_SMALL_BYTES, _SMALL_SAMPLES, _BATCH_FILES = 2**20, 2**17, 16
 _END_TO_END = "Recordings without times are laid end to end. --interval spaces them."
 
 
@@ -81,9 +85,17 @@ class Series:
         return tuple(where(sources) + note for note, sources in self._notes.items())
 
     def __iter__(self) -> Iterator[Placed]:
+        return self.placed(None)
+
+    def placed(self, readers: Pool | None) -> Iterator[Placed]:
+        """`readers` open small files ahead."""
         previous = None
-        for path in self._files:
-            if not (recording := self._open(path)):
+        ahead: Iterable[Recording | None] = [None] * len(self._files)
+        if readers and self._read is read_contents:
+            unread = [None if path in self._kept else path for path in self._files]
+            ahead = map_in_batches(readers, partial(_in_memory, self._options), unread, lambda _: 1 / _BATCH_FILES)
+        for path, opened in zip(self._files, ahead, strict=True):
+            if not (recording := opened or self._open(path)):
                 continue
             if previous and self.dated and _is_copy(recording, previous.recording):
                 self._notes[f"Left out {path}: it is a copy of {previous.recording.source}."] = []
@@ -158,9 +170,19 @@ class Series:
         room = _KEPT_BYTES
         for path in self._files:
             if recording := self._open(path):
-                if path.suffix.lower() in FORMATS["text"] and (size := path.stat().st_size) < min(room, 2**20):
+                if path.suffix.lower() in FORMATS["text"] and (size := path.stat().st_size) < min(room, _SMALL_BYTES):
                     self._kept[path], room = recording, room - size
                 yield path, recording.time
+
+
+def _in_memory(options: ReadOptions, path: Path | None) -> Recording | None:
+    """Of a small file, in a form that can go to another process. That one opens the others, and says what is wrong."""
+    with suppress(BadInput, OSError):
+        if path and path.stat().st_size < _SMALL_BYTES and not options.tach:
+            recording = open_recording(path, options)
+            if not recording.shaft.curve and sum(axis.length for axis in recording.axes) <= _SMALL_SAMPLES:
+                return replace(recording, axes=tuple(axis.in_memory() for axis in recording.axes))
+    return None
 
 
 def _files_of(paths: Sequence[Path]) -> list[Path]:

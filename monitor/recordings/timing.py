@@ -137,7 +137,7 @@ def _split_at_missing(
         edges += (start + np.flatnonzero(np.diff(present, prepend=bool(len(edges) % 2)))).tolist()
         if len(edges) // 2 + (0 if axes[0].snapshot_length else len(starts)) > MAX_GAPS:
             raise BadInput(f"its samples have more than {MAX_GAPS} gaps, so they are no waveform.")
-    cuts = np.union1d([*edges, length], starts[starts < length]).astype(int)
+    cuts = np.array(sorted({*edges, length, *starts[starts < length].tolist()}))
     inside = np.searchsorted(edges, cuts[:-1], side="right") % 2 == 1
     first, last = cuts[:-1][inside], cuts[1:][inside]
     run = np.searchsorted(starts, first, side="right") - 1

@@ -1,6 +1,7 @@
 """A time column, read for the sample rate, the start and the gaps."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,8 +35,8 @@ def read_time_column(chunks: Iterable[NDArray], first: float, named: bool, unit_
         excess = steps - counts * period
         # Rounded and jittery stamps stray often and a gap is rare. A repeated stamp may also be a whole period late.
         limit = max(
-            (0.5 if np.median(counts) == 1 else 1.5) * abs(period),
-            4 * np.percentile(excess, 90, method="lower"),
+            (0.5 if 2 * np.count_nonzero(counts == 1) > len(counts) else 1.5) * abs(period),
+            4 * _ranked(excess, 0.9),
         )
         back = steps < 0
         if (backwards := np.flatnonzero(back & ((excess < -limit) | (back.mean() > 0.5)))).size:
@@ -45,7 +46,7 @@ def read_time_column(chunks: Iterable[NDArray], first: float, named: bool, unit_
         gap = excess > limit
         jumps += zip(ends[gap].tolist(), counts[gap].tolist(), steps[gap].tolist(), strict=True)
         samples, elapsed = samples + counts[~gap].sum(), elapsed + steps[~gap].sum()
-        roughness = max(roughness, np.percentile(np.abs(excess[~gap]), 99))
+        roughness = max(roughness, _ranked(np.abs(excess[~gap]), 0.99, math.ceil))
     if elapsed <= 0:
         return TimeColumn({}, False, None, ())
     period = float(elapsed / samples)
@@ -79,8 +80,14 @@ def _ticks(chunks: Iterable[NDArray], unit: str | None) -> Iterator[tuple[NDArra
 
 
 def _period(counts: NDArray, steps: NDArray) -> float:
-    usual = np.abs(steps) <= 1.4 * np.percentile(np.abs(steps), 90, method="lower")
+    usual = np.abs(steps) <= 1.4 * _ranked(np.abs(steps), 0.9)
     return float(steps[usual].sum() / counts[usual].sum())
+
+
+def _ranked(values: NDArray, share: float, rounded: Callable[[float], int] = math.floor) -> float:
+    """A quantile. NumPy's own takes several times as long, which counts in a folder of short files."""
+    rank = rounded(share * (len(values) - 1))
+    return float(np.partition(values, rank)[rank])
 
 
 def _likely_units(period: float) -> list[str]:

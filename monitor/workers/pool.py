@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -130,3 +131,27 @@ def map_in_order(pool: Pool | None, work: Callable[[Item], Result], items: Itera
             yield running.popleft().result()
     while running:
         yield running.popleft().result()
+
+
+def map_in_batches(
+    pool: Pool | None, work: Callable[[Item], Result], items: Iterable[Item], share: Callable[[Item], float]
+) -> Iterator[Result]:
+    """`map_in_order` for items so small that handing each over would cost much. `share` is an item's, of a batch."""
+    if pool is None:
+        return map(work, items)
+    return chain.from_iterable(map_in_order(pool, partial(_each, work), _batches(items, share)))
+
+
+def _each(work: Callable[[Item], Result], batch: list[Item]) -> list[Result]:
+    return list(map(work, batch))
+
+
+def _batches(items: Iterable[Item], share: Callable[[Item], float]) -> Iterator[list[Item]]:
+    batch, filled = [], 0.0
+    for item in items:
+        batch.append(item)
+        if (filled := filled + share(item)) >= 1:
+            yield batch
+            batch, filled = [], 0.0
+    if batch:
+        yield batch

@@ -13,6 +13,7 @@ import struct
 import threading
 import traceback
 from collections.abc import Callable
+from multiprocessing import forkserver
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import TypeVar
@@ -59,13 +60,12 @@ class Worker:
             if self._retired:
                 raise WorkerLost("the pool has been shut down")
             if not (self._running and self._running[0].is_alive()):
-                # Forked from a server that has the imports, workers start at once and share their memory.
                 context = multiprocessing.get_context("forkserver")
-                context.set_forkserver_preload(["monitor.diagnosis.analysis"])
                 ours, theirs = context.Pipe()
                 process = context.Process(target=_serve, args=(theirs,), daemon=True)
                 with theirs:
                     try:
+                        start_fork_server()
                         process.start()
                     except (EOFError, OSError) as error:
                         raise WorkerLost(f"a worker could not be started: {error!r}") from error
@@ -78,6 +78,12 @@ class Worker:
                 self._running[0].kill()
                 self._running[0].join()
                 self._running = None
+
+
+def start_fork_server() -> None:
+    """Forked from a server that has the imports, workers start at once and share their memory. It does not wait."""
+    forkserver.set_forkserver_preload(["monitor.diagnosis.analysis"])
+    forkserver.ensure_running()
 
 
 def _limit_waits(pipe: Connection, timeout_s: float | None) -> None:

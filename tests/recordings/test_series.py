@@ -6,6 +6,7 @@ import pytest
 from monitor.errors import BadInput
 from monitor.recordings.options import ReadOptions
 from monitor.recordings.series import Series
+from monitor.workers.pool import LocalPool
 
 NEW_YEAR = 1767225600
 OPTIONS = ReadOptions(rate=100)
@@ -80,3 +81,22 @@ def test_files_that_hold_only_the_time_of_day_are_spaced_by_it(tmp_path):
     series = Series([tmp_path], ReadOptions())
     assert [time for _, time in timeline(series)] == pytest.approx([0, 10, 20, 40])
     assert not series.notes
+
+
+def test_files_read_ahead_by_workers_give_the_same_history_and_notes(tmp_path):
+    rng = np.random.default_rng(0)
+    for number in range(40):
+        samples = rng.normal(size=2**17 + 1 if number == 7 else 300)
+        samples[100] = np.nan if number == 9 else 0
+        np.save(tmp_path / f"{number}.npy", samples) if number % 2 else np.savetxt(tmp_path / f"{number}.csv", samples)
+    (tmp_path / "20.csv").write_text("Nothing was recorded.")
+
+    def history(readers):
+        series = Series([tmp_path], OPTIONS)
+        pieces = [(p.times, [x.tobytes() for x, _ in p.recording.pieces()]) for p in series.placed(readers)]
+        return pieces, series.notes
+
+    with LocalPool(2) as pool:
+        pieces, notes = history(pool)
+    assert (pieces, notes) == history(None)
+    assert len(pieces) == 39 and any("20.csv" in note for note in notes)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import zip_longest
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,6 +26,8 @@ _MOST_BLANK_ROWS = 3  # in a row; more are not layout but missing samples
 _MOST_GAP_CELLS = 2**19
 _MOST_GARBLED_SHARE = 0.01  # a few garbled cells are gaps; more are a way of writing numbers
 _MOST_SETTINGS_SEEN = 1000
+_NUMBERS = msgspec.json.Decoder(list[float])
+_END_OF_ROW = -7.3e21  # no sample or time is this
 
 
 class RowParser:
@@ -62,6 +65,8 @@ class RowParser:
             if "." in text or delimiter == ",":
                 return None
             text = text.replace(",", ".")
+        if delimiter and set(layout.kinds) == {Kind.NUMBER} and (rows := _as_json(text, delimiter, width)) is not None:
+            return rows
         lines = text.split("\n")
         if not lines[0].strip() or (count := len(lines[0].split(delimiter))) > 2 * width + layout.padded_width:
             return None
@@ -141,6 +146,19 @@ class RowParser:
         if other_rate or (later.unit and stated.unit and later.unit not in stated.unit.rstrip("?").split(" or ")):
             what = "rate" if other_rate else "unit"
             raise BadInput(f"line {number} states another {what} than its header does. Split the file there.")
+
+
+def _as_json(text: str, delimiter: str, width: int) -> NDArray[np.float64] | None:
+    """Most files write their numbers as JSON does, and its parser is several times faster than NumPy's."""
+    if delimiter != "," and "," in text:
+        return None
+    cells = text.replace(delimiter, ",").replace("\n", f",{_END_OF_ROW},")
+    try:
+        numbers = _NUMBERS.decode(f"[{cells},{_END_OF_ROW}]")
+        rows = np.fromiter(numbers, np.float64, len(numbers)).reshape(text.count("\n") + 1, width + 1)
+    except (msgspec.DecodeError, ValueError):
+        return None
+    return rows[:, :-1] if (rows[:, -1] == _END_OF_ROW).all() else None
 
 
 def _number_or_nothing(cell: str) -> float:
