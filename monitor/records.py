@@ -253,6 +253,11 @@ class Outlook:
     danger_in_s: float | None = None
     danger_in_high_s: float | None = None
 
+    @property
+    def is_urgent(self) -> bool:
+        """With less than a week, the next planned stop may come too late."""
+        return self.danger_in_low_s is not None and self.danger_in_low_s < 7 * 86400
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -262,6 +267,7 @@ class Verdict:
     suspected: Fault | None = None  # in `watch`, the part in question
     cause: Cause | None = None  # what is wrong other than a bearing defect
     outlook: Outlook = Outlook()
+    fault_order: float | None = None  # of the blamed family of peaks, on the sensor's own shaft
 
 
 @dataclass(frozen=True)
@@ -275,6 +281,7 @@ class Concern:
     strength: float = 0.0  # compares one fault across the sensors of a machine
     cause: Cause | None = None
     outlook: Outlook = Outlook()
+    fault_order: float | None = None
 
 
 @dataclass(frozen=True)
@@ -315,3 +322,5 @@ class Alarm:
     danger_in_low_s: float | None = None
     danger_in_s: float | None = None
     danger_in_high_s: float | None = None
+    fault_order: float | None = None
+    urgent: bool = False  # its outlook has been so, at some time

@@ -16,7 +16,7 @@ _MAKERS = re.compile(
     r"|ZWZ|HRB|LYC|C&U|KBC|NBC|NMB|EZO|IKO|GMN|BARDEN|STEYR|FYH|ASAHI|DODGE|REXNORD|SEALMASTER|LDK|PEER|EXPLORER)"
 )
 # Where a motor's nameplate says that the bearing sits: the drive end, the other end, or the A or B side.
-_POSITION = re.compile(r"^\s*(?:N?DE|ODE|[AB]S(?!2[ -]?2[23]\d\d))(?![A-Z])[\s:=._-]*", re.IGNORECASE)
+_POSITION = re.compile(r"^\s*(?:(?:[NO]\.?)?D\.?E|[AB]S(?!2[ -]?2[23]\d\d))(?![A-Z])[\s:=._-]*", re.IGNORECASE)
 # A pair, and makers' marks for the steel, a flange, a coating or a precision range.
 _MARKS = re.compile(r"(BEARING ?|[2-4] ?X ?|E2[. -]?|4T[ -]?|(HR|SS|ET|EC|AC|TM|HCB|XCB|[WSFBE])[ -]?(?=\d))+")
 _BASIC = re.compile(r"([A-Z]*)[ .-]?(\d+)(.*)")
@@ -71,7 +71,8 @@ def parse_designation(text: str) -> Designation:
         try:  # spaces or dashes inside the number: 22 212
             found, suffix = _read(re.sub(r"^([A-Z ]*\d{1,3})[ .-](?=\d\d)", r"\1", plain))
         except BadInput:
-            raise error from None
+            hint = " Is the letter O meant as a zero?" * bool(re.match(r"[A-Z ]*\d+O", plain))
+            raise BadInput(f"{error}{hint}") from None
     if second := re.search(r"(?<![A-Z\d.])(N[UJP]* ?\d{3,4}|QJ ?\d{3}|[1-7]\d{3,}|6[02]\d)(?!\d)", suffix):
         raise BadInput(f"seems to hold a second number, {second[0]}. Give two bearings as a list, or join them with +.")
     return found

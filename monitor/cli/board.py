@@ -130,7 +130,7 @@ def _styled(state: str) -> Text:
 
 
 def _finding(row: Mapping[str, Any]) -> str:
-    suspected = row.get("suspected") and f"possible {row['suspected']}"
+    suspected = row.get("suspected") and f"possible {row['suspected'].replace('unlocated', 'bearing damage')}"
     named = ", ".join(filter(None, (row["fault"], suspected, row.get("cause"))))
     return f": {named}" * bool(named) + " (partly protected)" * bool(row.get("partly_protected"))
 

@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations
 
+from monitor.bearings.designation import parse_designation
+from monitor.errors import BadInput
 from monitor.machine.forcing import Forcing, forcing_of
 from monitor.records import SensorId
 from monitor.settings.root import Settings
@@ -73,4 +76,12 @@ def _frequencies(forcing: Forcing, reference_hz: float | None) -> str:
     text = ", ".join(f"{name} {shown(order)}" for name, order in orders.items())
     others = ", ".join(map(str, sorted(other.elements or 0 for other in bearing.alternatives)))
     text += f". Estimated for {bearing.elements} elements" if bearing.approximate else ""
-    return text + (f"; also tried with {others}" if others else "")
+    return text + (f"; also tried with {others}" if others else "") + _bore(bearing.name)
+
+
+def _bore(name: str) -> str:
+    """It shows up swapped digits. A housed unit's own bore is not known."""
+    with suppress(BadInput):
+        if not (known := parse_designation(name)).series.words.startswith("housed"):
+            return f". Its bore is {known.bore_mm:g} mm"
+    return ""

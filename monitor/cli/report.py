@@ -62,7 +62,7 @@ def _report_period(settings: Settings, path: Path, target: str | None, start: fl
         from monitor.notices.sending import send_report
 
         count = send_report(settings, f"Bearing report, {period.title}", period.summary(), path)
-        print(f"Sent it to {count} of the receivers.")
+        print(f"Sent it to {count} receiver{'s' * (count != 1)}.")
     else:
         print("It was not sent, because no receiver in `notify` takes reports.")
 

@@ -4,7 +4,6 @@ from monitor.condition.cause_advice import CAUSE_ADVICE
 from monitor.messages import spoken_duration
 from monitor.records import Fault, StateName, Verdict
 
-_NEXT_STOP_S = 7 * 86400  # with less time than this, the next planned stop may come too late
 _BY_STATE: dict[StateName, str] = {
     "healthy": "Nothing to do.",
     "watch": "No action is needed yet. Keep measuring: more readings will show whether this grows or is normal.",
@@ -45,7 +44,7 @@ def advice(verdict: Verdict) -> str:
 
 
 def _urgency(verdict: Verdict) -> str:
-    soonest_s = verdict.outlook.danger_in_low_s
-    if verdict.state == "warning" and soonest_s is not None and soonest_s < _NEXT_STOP_S:
+    if verdict.state == "warning" and verdict.outlook.is_urgent:
+        soonest_s = verdict.outlook.danger_in_low_s or 0.0
         return f"Danger may come in {spoken_duration(soonest_s)}. Get a bearing now, and fit it before then."
     return _URGENCY[verdict.state]

@@ -10,6 +10,8 @@ from monitor.records import Alarm, AlarmEvent, AlarmKind, Concern, SensorId
 
 Slot = tuple[SensorId, AlarmKind]
 
+URGENT = "Danger may come within a week."
+
 # Events of one alarm keep their order in a time series, where equal times would overwrite each other.
 _EVENT_SPACING_S = 0.001
 _WRONG_CLOCK_S = 60.0
@@ -51,11 +53,15 @@ class AlarmBook:
         alarm = self.latest.get(slot)
         facts: dict[str, Any] = {"fault": concern.fault, "reason": concern.reason, "sensors": sensors}
         facts |= {"cause": concern.cause or (alarm.cause if alarm and alarm.active else None), **vars(concern.outlook)}
+        facts |= {"fault_order": concern.fault_order, "urgent": concern.outlook.is_urgent}
         worse = alarm is not None and (alarm.severity, concern.severity) == ("warning", "danger")
         if alarm and alarm.active:
+            facts["urgent"] |= alarm.urgent
             if worse:
                 fresh: dict[str, Any] = {"severity": "danger", "acknowledged": False, "shelved_until": None}
                 return self._record(alarm, "escalated", time, **facts, **fresh)
+            if facts["urgent"] and not alarm.urgent and alarm.severity == "warning":
+                return self._record(alarm, "updated", time, note=URGENT, **facts)
             named = concern.fault != alarm.fault and concern.fault not in (None, "unlocated")
             named |= bool(concern.cause and not alarm.cause)
             spread = set(sensors) - set(alarm.sensors)

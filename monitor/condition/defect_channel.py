@@ -20,7 +20,7 @@ from monitor.condition.peak_growth import Proposal, growth_of, log_odds_of, prop
 from monitor.condition.spectral_memory import Comparison, SpectralMemory
 from monitor.condition.surroundings import Surroundings
 from monitor.diagnosis.setup import Setup
-from monitor.records import PARTS, SUSPECT, UNMISTAKABLE, Concern, Fault, Outlook, Reading
+from monitor.records import PARTS, SUSPECT, UNMISTAKABLE, Concern, Fault, Outlook, Reading, Severity
 from monitor.sampling.dates import DAY_S
 from monitor.settings.condition import ConditionSettings
 
@@ -121,7 +121,9 @@ class DefectChannel:
         reason = wording.standing(
             known.part, known.bearing, known.reason, known.ratio, outlook, sure=self.raised, advanced=dangerous
         )
-        return Concern("bearing", "danger" if dangerous else "warning", known.part, reason, outlook=outlook)
+        order = known.claim.order / known.claim.spacing if known.claim and known.claim.order else None
+        severity: Severity = "danger" if dangerous else "warning"
+        return Concern("bearing", severity, known.part, reason, outlook=outlook, fault_order=order)
 
     def forget(self) -> None:
         self._plain.forget()
@@ -174,7 +176,8 @@ class DefectChannel:
         reason = wording.standing(
             plain.part, plain.bearing, plain.found.reason, self.known.ratio, Outlook(), sure=True, advanced=danger > 0
         )
-        return Concern("bearing", "danger" if danger > 0 else "warning", plain.part, reason)
+        severity: Severity = "danger" if danger > 0 else "warning"
+        return Concern("bearing", severity, plain.part, reason, fault_order=plain.order or None)
 
     def _owns(self, order: float) -> bool:
         return bool(self.known.owned and self.known.owned.includes(order))

@@ -22,13 +22,14 @@ def alarming(concerns: Sequence[Concern], notes: Sequence[str] = ()) -> Verdict:
         " ".join((*(concern.reason for concern in ordered), *notes)),
         cause=next((concern.cause for concern in ordered if concern.cause), None),
         outlook=bearing.outlook if bearing else Outlook(),
+        fault_order=bearing.fault_order if bearing else None,
     )
 
 
 def watching(doubts: Sequence[Concern], notes: Sequence[str] = ()) -> Verdict:
     """Something is there that the evidence cannot yet settle."""
     merged = alarming(doubts, notes)
-    return Verdict("watch", None, merged.reason, merged.fault, merged.cause, merged.outlook)
+    return Verdict("watch", None, merged.reason, merged.fault, merged.cause, merged.outlook, merged.fault_order)
 
 
 def all_clear(

@@ -5,7 +5,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Sequence
 
-from monitor.condition.alarms import slot_of
+from monitor.condition.alarms import URGENT, slot_of
 from monitor.daemon.output import Output, Receipt, Unavailable
 from monitor.errors import Failure
 from monitor.notices.receiver import PartlySent, Receiver, receivers_of
@@ -44,7 +44,8 @@ class Notices(Output):
         self._failing_since: float | None = None
 
     def alarm(self, alarm: Alarm) -> bytes | None:
-        is_news = alarm.event in self._wanted.events and (alarm.active or alarm.event == "cleared")
+        event = "escalated" if (alarm.event, alarm.note) == ("updated", URGENT) else alarm.event
+        is_news = event in self._wanted.events and (alarm.active or event == "cleared")
         return self._occurrence(alarm, None) if is_news else None
 
     def reminder(self, alarm: Alarm, now: float) -> bytes | None:

@@ -28,7 +28,7 @@ class Receiver:
 
         for library in ("apprise", "urllib3"):  # both log URLs
             logging.getLogger(library).propagate = False
-        logging.getLogger("apprise").setLevel(logging.INFO)  # for `_failure` to read
+        logging.getLogger("apprise").setLevel(logging.DEBUG)  # for `_failure` to read
         self.settings = settings
         try:
             url = settings.url()
@@ -59,7 +59,7 @@ class Receiver:
             notice.tone,
             body_format="text",
             attach=str(attachment.absolute()) if attachment and self.takes_files else None,
-            log_level=logging.INFO,
+            log_level=logging.DEBUG,
         )
         if not result:
             raise _failure([entry.message for entry in result.logs()])
@@ -79,6 +79,10 @@ def _failure(logged: Sequence[str]) -> Failure:
         return PartlySent("The mail server refused some of the addresses in its URL. The others have the notice.")
     if status := re.search(r"error=([45]\d\d)\b", said):
         return Failure(f"The service answered with HTTP status {status[1]}. Check its URL.")
+    if refusal := re.search(r"Socket Exception: \(([45]\d\d),", said):
+        return Failure(f"The mail server refused with code {refusal[1]}. Check the login and the sender in its URL.")
+    if "Socket Exception" in said and "extension not supported" in said:
+        return Failure("The mail server offers no TLS or no login. For such a relay, use mailto:// without a user.")
     if "connection error" in said.lower():
-        return Failure("The service cannot be reached, or refused the login. Check the network and its URL.")
+        return Failure("The service cannot be reached. Check the host and the port in its URL, and the network.")
     return Failure("The service did not take the notice. Check its URL.")

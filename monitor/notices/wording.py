@@ -73,7 +73,8 @@ def _standing(alarm: Alarm) -> str:
 
 def _headline(occurrence: Occurrence) -> str:
     alarm = occurrence.alarm
-    lead = f"Reminder, {alarm.severity}" if occurrence.reminded_at else _standing(alarm).capitalize()
+    standing = "urgent warning" if alarm.urgent and _standing(alarm) == "warning" else _standing(alarm)
+    lead = f"Reminder, {alarm.severity}" if occurrence.reminded_at else standing.capitalize()
     return f"{lead}: {alarm.machine}/{alarm.sensor}, {_problem(alarm)}"
 
 

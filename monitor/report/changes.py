@@ -9,7 +9,7 @@ from typing import Literal
 from monitor.records import Alarm, SensorId, StateName
 from monitor.report.machines import SensorLine
 from monitor.report.repair import Repair, findings
-from monitor.report.words import RUNNING, level_of, trouble
+from monitor.report.words import RUNNING, level_of, spoken, trouble
 from monitor.store.alarms import Mark
 from monitor.store.trend import TrendPoint
 
@@ -75,7 +75,7 @@ def _of_repair(sensor: SensorId, mark: Mark, trend: Sequence[TrendPoint]) -> Cha
     repair = Repair.of(mark, trend)
     result = "It has not been measured while running since."
     if repair.after:
-        result = f"It was {repair.after[-1].state} afterwards."
+        result = f"Its state afterwards was {spoken(repair.after[-1].state)}."
     if comparisons := list(repair.comparisons("g")):
         most = min(comparisons, key=lambda each: each.after / each.before)
         result += f" {most.name}: {most.before:.3g} {most.unit} before, and {most.after:.3g} after."

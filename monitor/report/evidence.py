@@ -8,7 +8,7 @@ import numpy as np
 
 from monitor.diagnosis.setup import Setup
 from monitor.dsp.velocity import iso_band_hz
-from monitor.records import Fault, Reading, Span
+from monitor.records import Reading, Span, Verdict
 from monitor.report.packing import Json, pack_levels, pack_samples
 from monitor.report.spectra import Band, Tones, bands_of, clearest_band, speed_to_follow
 
@@ -63,14 +63,16 @@ def within_budget(wanted: Iterable[Exhibit], page_bytes: float = WAVEFORM_BYTES)
     return taken
 
 
-def evidence_data(exhibits: Sequence[Exhibit], setup: Setup, part: Fault | None) -> Json:
+def evidence_data(exhibits: Sequence[Exhibit], setup: Setup, verdict: Verdict) -> Json:
     """The first exhibit opens the page. All envelopes are of one band, so that they compare."""
     first = exhibits[0]
     span, shaft_hz = first.span, first.shaft_hz or 0.0
     orders = [(name, order * each.ratio) for each in setup.bearings for name, order in each.fault_orders.items()]
     band_hz = bands_of(span.rate, setup.band_hz)[0]
     if first.has_spectra:
-        fault_hz = [order * shaft_hz for name, order in orders if shaft_hz and part in (name, "unlocated")]
+        nominal = [order for name, order in orders if (verdict.fault or verdict.suspected) in (name, "unlocated")]
+        blamed = [verdict.fault_order] if verdict.fault_order else nominal
+        fault_hz = [order * shaft_hz for order in blamed if shaft_hz]
         speed = speed_to_follow(span.speed, span.duration_s)
         band_hz = clearest_band(span.samples[first.reading.axis], span.rate, speed, fault_hz, setup.band_hz)
     highest_order = max((order for _, order in orders), default=8.0)

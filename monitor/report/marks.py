@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from monitor.bearings import Bearing
 from monitor.diagnosis.setup import Setup
 from monitor.machine.forcing import Forcing
 from monitor.records import CauseSigns, Fault, Verdict
@@ -55,11 +56,23 @@ def _heard(setup: Setup, verdict: Verdict, signs: CauseSigns | None) -> Iterator
         yield Forcing("mains", "mains, as heard", (setup.sensor,), hz=round(signs.twice_line_hz, 1) / 2)
 
 
+def _blamed(setup: Setup, verdict: Verdict) -> Bearing | None:
+    """Of the sensor's bearings, and of the numbers of elements that each may have, the one that the verdict found."""
+    part, order = verdict.fault or verdict.suspected, verdict.fault_order
+    if not (order and part and part != "unlocated"):
+        return None
+    guesses = (guess for bearing in setup.bearings for guess in bearing.hypotheses)
+    return min(guesses, key=lambda guess: abs(guess.fault_orders[part] * guess.ratio - order), default=None)
+
+
 def _marks(forcing: Forcing, setup: Setup, verdict: Verdict) -> Iterator[Json]:
     own = setup.sensor in forcing.sensors
     shaft = (forcing.shaft_order or 0.0) / setup.ratio
     plain = {"hz": None, "order": None, "sideband": 0.0, "beside": "" if own else ", ".join(forcing.sensors)}
     if bearing := forcing.bearing:
+        blamed = _blamed(setup, verdict) if own else None
+        is_blamed = own and (not blamed or blamed in bearing.hypotheses)
+        bearing = blamed if blamed and is_blamed else bearing
         # A defect's impacts swell each time it passes through the load: with the shaft, or with the cage.
         sidebands = {"inner_race": shaft, "rolling_element": shaft * bearing.ftf}
         for part, order in bearing.fault_orders.items():
@@ -70,7 +83,7 @@ def _marks(forcing: Forcing, setup: Setup, verdict: Verdict) -> Iterator[Json]:
                 "colour": FAULT_COLOURS[part],
                 "order": order * shaft,
                 "sideband": sidebands.get(part, 0.0),
-                "on": own and part in (verdict.fault, verdict.suspected),
+                "on": is_blamed and part in (verdict.fault, verdict.suspected),
             }
         return
     label, colour = _LOOKS[forcing.kind]

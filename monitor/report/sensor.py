@@ -70,7 +70,7 @@ def sensor_chapter(dossier: Dossier) -> Chapter:
     data = {
         "trend": trend_data(dossier.trend, flags, outlook, causes, clock, unit),
         "forcing": marks_of(dossier.setup, verdict, exhibits[0].reading.signs if exhibits else None),
-        "evidence": evidence_data(exhibits, dossier.setup, verdict.fault or verdict.suspected) if exhibits else None,
+        "evidence": evidence_data(exhibits, dossier.setup, verdict) if exhibits else None,
         "waterfall": waterfall_data(dossier.spectra, marks, clock, unit == "g"),
         "charts": [chart.packed() for chart in (*repair_charts, *methods)],
     }

@@ -59,7 +59,8 @@ def verdict_in(message: Mapping[str, Any]) -> Verdict:
     """Of a state's or an alarm's message."""
     outlook = Outlook(**{field.name: message.get(field.name) for field in fields(Outlook)})
     state = message.get("state") or message["severity"]
-    return Verdict(state, message["fault"], message["reason"], message.get("suspected"), message.get("cause"), outlook)
+    named = message["fault"], message["reason"], message.get("suspected"), message.get("cause")
+    return Verdict(state, *named, outlook, message.get("fault_order"))
 
 
 def banners_of(verdict: Verdict, alarms: Iterable[Verdict]) -> list[Banner]:

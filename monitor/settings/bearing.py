@@ -1,5 +1,6 @@
 """A bearing as users give it: a designation, a geometry, fault orders or an element count."""
 
+import re
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from monitor.errors import BadInput
 from monitor.settings.base import MOST_PARTS, Section
 from monitor.settings.drive import Ratio
 
+NEXT_BEARING = re.compile(r"\+(?!\s*(?:AH|H)[A-Z]?\s?\d)")  # + H 312 is the sleeve that it sits on
 _ORDERS = {"bpfo", "bpfi", "bsf", "ftf"}
 _GEOMETRY = {"elements", "element_mm", "pitch_mm"}
 
@@ -47,9 +49,11 @@ class BearingSettings(Section):
 
 
 def parse_bearings(value: Any, site: tuple[Bearing, ...] = ()) -> tuple[Bearing, ...]:
-    """One bearing or a list of them, each a Bearing, a designation or a mapping."""
+    """One bearing or a list of them, each a Bearing, a designation or a mapping. `+` joins designations."""
     if value is None:
         return ()
+    if isinstance(value, str) and NEXT_BEARING.search(value):
+        value = NEXT_BEARING.split(value)
     if isinstance(value, list | tuple):
         if len(value) > MOST_PARTS:
             raise BadInput(f"a sensor may have at most {MOST_PARTS} bearings.")

@@ -7,9 +7,7 @@ from pydantic import ValidationError
 
 from monitor.bearings import Bearing
 from monitor.errors import BadInput
-from monitor.settings.bearing import parse_bearings
-
-_NEXT_BEARING = re.compile(r"\+(?!\s*(?:AH|H)[A-Z]?\s?\d)")  # + H 312 is the sleeve that it sits on
+from monitor.settings.bearing import NEXT_BEARING, parse_bearings
 
 
 def parse_bearing_text(text: str, site: tuple[Bearing, ...] = ()) -> tuple[Bearing, ...]:
@@ -19,7 +17,7 @@ def parse_bearing_text(text: str, site: tuple[Bearing, ...] = ()) -> tuple[Beari
 def bearing_values(text: str) -> list[dict[str, str]]:
     """`6205`, `elements=9,element_mm=7.94,pitch_mm=39.04`, or the orders in that form; `+` joins several."""
     found: list[dict[str, str]] = []
-    for part in _NEXT_BEARING.split(text):
+    for part in NEXT_BEARING.split(text):
         if not re.search("[=:]", part):
             found += [{"designation": each.strip()} for each in re.split(r"[;\n]|,(?!\d\b)", part.strip("{} "))]
             continue

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 from monitor.settings.base import Section
 
 _KEY = re.compile(r"[^\W\d][\w.-]*")
+_EXAMPLES = {"speed": "{rpm: 1480}", "payload": "{format: binary}", "mqtt": "{host: localhost}"}
 _NUMBER_WITH_UNIT = re.compile(r"[-+\d.,' ]{1,15}[^\W\d]{0,4}(/\w{1,3})?")
 
 
@@ -19,6 +20,8 @@ def explain(problem: ErrorDetails) -> str:
         case "missing":
             return "this key is required."
         case "model_type" | "dict_type":
+            if example := _EXAMPLES.get(str(problem["loc"][-1] if problem["loc"] else "")):
+                return f"expected `key: value` pairs here, such as {example}."
             return "expected `key: value` pairs here, with a space after each colon."
         case "value_error":
             return problem["msg"].removeprefix("Value error, ")
@@ -44,7 +47,7 @@ def _explain_key(key: str, has_value: bool) -> str:
     if close == [key]:
         return "this key does not belong here. Check its indentation."
     if not has_value and not _KEY.fullmatch(key):
-        return "put a colon and a space after the key."
+        return "put a colon and a space after each key. Inside braces a comma ends a value, so write a list as [A, B]."
     return "unknown key." + (f" Did you mean {close[0]}?" if close else "")
 
 

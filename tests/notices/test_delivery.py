@@ -117,3 +117,8 @@ def test_a_report_goes_to_those_who_want_everything_or_ask_for_it(config, receiv
     with pytest.raises(Failure, match="notify 1"):
         send_report(load_settings(config(asking, receiver(mail.url))), "Week", "Text", page)
     assert len(mail.mails) == 2
+
+
+def test_a_mail_server_that_answers_is_not_called_unreachable(config, receiver, mail):
+    with_tls = mail.start().url.replace("mailto:", "mailtos:")
+    assert "offers no TLS" in run_here("check", "--offline", "--notify", "-c", config(receiver(with_tls)), status=1)

@@ -7,7 +7,7 @@ import pytest
 
 from monitor.daemon import drain, notices
 from monitor.daemon.drain import Drain
-from monitor.records import Concern, SensorId
+from monitor.records import Concern, Outlook, SensorId
 from monitor.store import outbox
 from tests.daemon.bench import START
 from tests.support import wait_for
@@ -26,8 +26,8 @@ class Plant:
         bench = self.bench.start(self._sensors, LABELS, notify=self._receivers)
         self.drains = [Drain(output, bench.db, bench.health) for output in bench.outputs]
 
-    def alarm(self, machine, severity="warning"):
-        concern, writer = Concern("bearing", severity, "outer_race", "Peaks at BPFO."), self.bench.writer
+    def alarm(self, machine, severity="warning", **fields):
+        concern, writer = Concern("bearing", severity, "outer_race", "Peaks at BPFO.", **fields), self.bench.writer
         writer.events(writer.engine.book.affirm(SensorId(machine, "de"), concern, self.bench.now, ()))
 
     def wait(self, seconds, step_s=60.0):
@@ -155,3 +155,14 @@ def test_a_notice_says_how_long_is_left(bench, hook, receiver):
     (notice,) = hook.notices
     assert "danger in about 12 days (5 days to 30 days)" in notice["message"]
     assert "doubles about every 9 days" in notice["message"]
+
+
+def test_a_warning_that_becomes_urgent_is_told_once_more(bench, hook, receiver):
+    plant = Plant(bench, [receiver(hook.start().url)])
+    for days in (None, 40, 20, 5, None, 9, 3, 1):
+        times_s = [days * 24 * HOUR * share for share in (1, 1, 2, 4)] if days else []
+        plant.alarm("pump", outlook=Outlook(*times_s))
+        plant.wait(60)
+        plant.restart()
+    assert [title.split(":")[0] for title in hook.titles()] == ["Warning", "Urgent warning"]
+    assert "Danger may come in 5 days. Get a bearing now" in hook.notices[-1]["message"]

@@ -65,7 +65,8 @@ def test_the_week_says_what_changed_what_to_do_first_and_what_was_not_protected(
     assert set(listed(page, "New")) == {CRITICAL, SUSPECT}
     assert listed(page, "Worse") == [FAILING, SOON]
     assert (
-        listed(page, "Repaired") == [MENDED] and "Found: outer race. <i>Pitted. It was healthy afterwards" in page.text
+        listed(page, "Repaired") == [MENDED]
+        and "Found: outer race. <i>Pitted. Its state afterwards was healthy" in page.text
     )
     assert listed(page, "Not protected") == [SILENT] and "18 h, in 2 spells" in page.within("td")
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import monitor
+from monitor.bearings.catalogue import look_up
 from monitor.diagnosis.setup import Setup
 from monitor.errors import BadInput
 from monitor.machine.parts import SensorParts
@@ -105,3 +106,10 @@ def test_a_report_never_replaces_another_kind_of_file(tmp_path, name):
     (tmp_path / "pump.csv").touch()
     with pytest.raises(BadInput, match="cannot be the report"):
         check_destination(tmp_path / name)
+
+
+def test_only_the_blamed_bearing_is_marked_and_with_the_elements_that_the_verdict_found():
+    setup = Setup((look_up("7308 B"), look_up("NU 308")))
+    guess = setup.bearings[1].alternatives[0]
+    marks = marks_of(setup, Verdict("warning", "inner_race", "", fault_order=guess.bpfi))
+    assert [(mark["order"], mark["name"][:6]) for mark in marks if mark["on"]] == [(guess.bpfi, "NU 308")]
