@@ -161,6 +161,7 @@ class Evidence:
     bearing: str | None = None  # which of the sensor's bearings
     strong_impacts: bool = False  # regular and hard, and explained by no other part of the machine
     caveats: tuple[str, ...] = ()  # what was assumed or is missing
+    runners_up: tuple["Evidence", ...] = ()  # of other races, in case these peaks turn out to be a neighbour's
 
     @property
     def fault(self) -> Fault | None:

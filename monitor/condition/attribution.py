@@ -1,6 +1,6 @@
 """Whose a family of envelope peaks is: it belongs to the sensor where it has grown most, and others only feel it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from monitor.diagnosis.general.measures import tolerance
@@ -20,15 +20,13 @@ class Claim:
     spacing: float  # of its sidebands
     level_g: float  # what it adds to the sensor's baseline
     located: bool  # it fits one of the sensor's own bearings
-    overshadowed: bool = False  # a stronger family lies one shaft order away, so it may be only a sideband
     added_g: float = 0.0  # to the sensor's whole impact level
 
-    def includes(self, order: float, overshadowed: bool = False) -> bool:
-        """Whether a family at this order is the same one, its second harmonic, or one of their first sidebands."""
+    def includes(self, order: float, harmonics: int = 2) -> bool:
+        """Whether a family at this order is the same one, or one of its first harmonics."""
         if not (order and self.order):
             return order == self.order
-        sides = (-self.spacing, 0, self.spacing) if overshadowed else (0,)
-        return any(abs((times * self.order + side) / order - 1) < SAME_ORDER for times in (1, 2) for side in sides)
+        return any(abs(times * self.order / order - 1) < SAME_ORDER for times in range(1, harmonics + 1))
 
     def outweighs(self, level_g: float, located: bool) -> bool:
         """Between sensors that feel it alike, the one whose bearing fits it has it."""
@@ -46,6 +44,11 @@ class Neighbour:
     claim: Claim | None
     shaking: float  # how strongly it shows too much vibration; 0 if it does not
     announced: Sequence[AlarmKind]
+    level_at: Callable[[float], float] | None = None  # of any family there, by its order; not known after a restart
+
+    def claims(self, order: float) -> bool:
+        """By the order alone. Another bearing may strike at twice the rate, which only the levels can tell."""
+        return bool(self.claim and self.claim.includes(order, 1 if self.level_at else 2))
 
 
 def machine_orders(spectra: OrderSpectra | None, setup: Setup) -> float:
@@ -58,9 +61,7 @@ def owner_of(claim: Claim, neighbours: Iterable[Neighbour]) -> Neighbour | None:
     stronger = [
         each
         for each in neighbours
-        if each.claim
-        and each.claim.includes(claim.order, claim.overshadowed)
-        and each.claim.outweighs(claim.level_g, claim.located)
+        if each.claim and each.claims(claim.order) and each.claim.outweighs(claim.level_g, claim.located)
     ]
     return max(stronger, key=lambda each: each.claim.level_g if each.claim else 0.0, default=None)
 

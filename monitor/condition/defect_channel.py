@@ -83,6 +83,7 @@ class DefectChannel:
         self._growing = Accumulator(settings, saved.get("growing"))
         self._trend = DamageTrend(saved.get("trend"))
         self.known = msgspec.convert(saved.get("known", {}), _Knowledge)
+        self.around: Surroundings | None = None  # of the last reading, while there is a claim for neighbours to weigh
 
     def saved(self) -> dict[str, Any]:
         sums = {"plain": self._plain.saved(), "growing": self._growing.saved()}
@@ -148,8 +149,13 @@ class DefectChannel:
         """Drops the evidence if its family has turned out to be another sensor's."""
         claim = self.known.claim
         # An alarm gives way only to an alarm, so that the machine is never left without one.
-        rivals = (each for each in neighbours if not announced or "bearing" in each.announced)
-        if not (claim and not self._owns(claim.order) and (owner := owner_of(claim, rivals))):
+        rivals = [each for each in neighbours if not announced or "bearing" in each.announced]
+        if not claim or self._owns(claim.order):
+            return False
+        if not (owner := owner_of(claim, rivals)) and self.around:
+            self.around.listen(rivals, claim)
+            owner = self.around.source_of(claim.order)
+        if not owner:
             return False
         self.forget()
         self.known.feels, self.known.only_feels = owner.name, True
@@ -159,6 +165,8 @@ class DefectChannel:
         """Takes in a reading of a running machine. Returns what it alone would raise."""
         around = Surroundings(reading, self._setup, context.usual, context.memory, context.comparison)
         self._take_in(around, context.neighbours)
+        if reading.evidence and (own := around.own_evidence(reading.evidence)) is not reading.evidence:
+            reading = replace(reading, evidence=own, coefficient=None)
         danger = self._danger(reading, pace, context)
         calm = context.trusted and (self.known.ratio or 0.0) < self._settings.growth_warning
         plain = self._plain_sign(reading, pace, context, around)
@@ -169,6 +177,7 @@ class DefectChannel:
             accumulator.see(replace(found, danger=danger, clean=found.clean and calm), pace)
         signs = [sign for sign in (plain, growing) if sign and sign.found.log_odds > 0]
         self._name(signs, reading, context, around, was_raised)
+        self.around = around if self.known.claim and self._setup.neighbours else None
         if not (
             plain and plain.found.log_odds > 0 and ((reading.evidence and reading.evidence.fault) or plain.order == 0)
         ):

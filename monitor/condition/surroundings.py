@@ -13,9 +13,10 @@ from monitor.diagnosis.setup import Setup
 from monitor.dsp.jit import jit
 from monitor.dsp.loops import highest
 from monitor.dsp.order_axis import POINTS, point_at
-from monitor.records import Fault, OrderSpectra, Reading
+from monitor.records import Evidence, Fault, OrderSpectra, Reading
 
 _NOISE_PEAK = 7.0  # times the noise floor, that one reading seldom passes
+_SAME_SHARE = 1.25  # times: how well the share of a neighbour's peaks that arrives here is known
 _BANDS = np.array([0, 2, 3, 4, 5])  # the high frequencies, and the four quarters
 
 
@@ -28,19 +29,21 @@ class Surroundings:
         self._spectra, self._memory, self._now = reading.spectra, memory, now
         usual_g = usual.levels.get("impact_g", 0.0)
         self._added_g = math.sqrt(max(reading.levels.get("impact_g", 0.0) ** 2 - usual_g**2, 0.0))
-        self._alone = not setup.neighbours
         self.scale = machine_orders(reading.spectra, setup)
         self.felt: list[Claim] = []  # the neighbours' families that are clearly weaker here
+        self._shares: list[tuple[Neighbour, float]] = []  # how much of each of those reaches this sensor
         self.feels: str | None = None  # the sensor whose damage shows here
         self.only_feels = False  # and that is enough to explain how much the impact level has grown here
 
     def listen(self, neighbours: Iterable[Neighbour], own: Claim | None) -> None:
+        self.felt, self._shares, self.feels, self.only_feels = [], [], None, False
         for each in neighbours:
             if not (claim := each.claim):
                 continue
             level_g = self._level_g(claim.order / self.scale)
             if claim.outweighs(level_g, not own or own.located or not claim.includes(own.order)):
                 self.felt.append(claim)
+                self._shares.append((each, level_g / claim.level_g))
                 self.feels = each.name if level_g else self.feels
                 self.only_feels |= bool(level_g) and self._added_g <= claim.added_g
 
@@ -48,11 +51,29 @@ class Surroundings:
         """Beside a neighbour's damage, only a race or a rolling element is told apart as this bearing's own."""
         if self.feels and part in ("cage", "unlocated"):
             return True
-        return any(claim.includes(order * self.scale, self._is_overshadowed(order)) for claim in self.felt)
+        return self.source_of(order * self.scale) is not None
+
+    def own_evidence(self, evidence: Evidence) -> Evidence:
+        """The strongest that is not a neighbour's, if there is any."""
+        shaft_hz = self._spectra.shaft_hz if self._spectra else math.inf
+        own = (each for each in (evidence, *evidence.runners_up) if not self.is_anothers(each.hz / shaft_hz, each.part))
+        return next(own, evidence)
+
+    def source_of(self, machine_order: float) -> Neighbour | None:
+        """All the peaks of one defect, its sidebands too, take the same path. So the same share of each arrives."""
+        level_g = self.level_at(machine_order) if self._shares else 0.0
+        for each, share in self._shares:
+            if each.claims(machine_order):
+                return each
+            if machine_order and each.level_at and level_g < _SAME_SHARE * share * each.level_at(machine_order):
+                return each
+        return None
+
+    def level_at(self, machine_order: float) -> float:
+        return self._level_g(machine_order / self.scale)
 
     def claim(self, order: float, located: bool) -> Claim:
-        level_g, overshadowed = self._level_g(order), self._is_overshadowed(order)
-        return Claim(order * self.scale, self.scale, level_g, located, overshadowed, self._added_g)
+        return Claim(order * self.scale, self.scale, self._level_g(order), located, self._added_g)
 
     def _level_g(self, order: float) -> float:
         if not (order and self._spectra):
@@ -61,11 +82,6 @@ class Surroundings:
         average = memory.excess[-1] if now and memory.excess is not None else None
         averaged = min(memory.averaged, 2 * AVERAGED_READINGS[-1])
         return family_level_g(self._spectra, order, now.usual if now else None, average, averaged)
-
-    def _is_overshadowed(self, order: float) -> bool:
-        if self._alone or order <= 1:
-            return False
-        return max(self._level_g(order - 1), self._level_g(order + 1)) > self._level_g(order)
 
 
 def family_level_g(

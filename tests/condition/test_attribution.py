@@ -72,3 +72,15 @@ def test_an_alarm_goes_to_its_own_sensor_once_that_works_again():
             events += engine.apply(SensorId("train", name), analyse(span, train.setup(name))).alarms
     active = [slot for slot, alarm in engine.book.latest.items() if alarm.active and alarm.kind == "bearing"]
     assert active == [(SensorId("train", "motor"), "bearing")]
+
+
+@pytest.mark.parametrize("number", [1111, 1139, 1150])
+def test_far_sidebands_of_a_felt_defect_accuse_no_bearing_whose_order_they_fit(number):
+    train = Train.random(number)
+    assert accused(train.follow(3, 8)[0]) == list(train.damages)
+
+
+def test_first_day_damage_under_a_neighbours_stronger_peaks_is_not_called_healthy():
+    _, states = Train.random(1001, faults=2).follow(0, 4)
+    assert states["s0"].verdict.fault == "outer_race"
+    assert (states["s1"].verdict.state, states["s1"].verdict.suspected) == ("watch", "outer_race")

@@ -46,6 +46,7 @@ class _Opinion:
     part: Fault
     log_odds: float
     probabilities: dict[str, float]
+    of_races: tuple[float, ...]  # the log-odds of each
 
     @property
     def rank(self) -> tuple[bool, bool, float]:
@@ -75,7 +76,23 @@ def assess(axes: Sequence[Peaks], bearings: Sequence[Bearing], setup: Setup) -> 
     best = max(opinions, key=lambda opinion: opinion.rank)
     if best.log_odds < _WORTH_WATCHING:
         best = next(filter(None, (_worth_watching(axes[each.axis], each) for each in (best, *opinions))), best)
-    peaks, part, log_odds = axes[best.axis], best.part, best.log_odds
+    evidence = _evidence(axes[best.axis], best, setup)
+    if setup.neighbours:
+        others = (_evidence(axes[each.axis], each, setup) for each in _other_races(best, opinions))
+        evidence = replace(evidence, runners_up=tuple(sorted(others, key=lambda each: -each.log_odds)))
+    return evidence, best.axis, _part_levels(axes, opinions)
+
+
+def _other_races(best: _Opinion, opinions: Sequence[_Opinion]) -> Iterator[_Opinion]:
+    """For each race that is suspect, its likeliest opinion besides the best."""
+    for index, race in enumerate(PARTS[:2]):
+        rest = (each for each in opinions if not (race == best.part and each.bearing == best.bearing))
+        if (own := max(rest, key=lambda each: each.of_races[index], default=None)) and own.of_races[index] >= SUSPECT:
+            yield replace(own, part=race, log_odds=own.of_races[index])
+
+
+def _evidence(peaks: Peaks, best: _Opinion, setup: Setup) -> Evidence:
+    part, log_odds = best.part, best.log_odds
     strongest, family = (Family.of(peaks, best.measures[each]) for each in ("unlocated", part))
     if (
         part == "rolling_element"
@@ -91,7 +108,7 @@ def assess(axes: Sequence[Peaks], bearings: Sequence[Bearing], setup: Setup) -> 
         log_odds, caveats = min(log_odds, _DOUBTFUL), (rival, *caveats)
     strong = log_odds >= SUSPECT and not rival and _is_strong(whitened)
     reason = wording.sound(peaks, strongest) if log_odds < SUSPECT else wording.found(peaks, family, part, best.bearing)
-    evidence = Evidence(
+    return Evidence(
         True,
         reason,
         log_odds,
@@ -103,7 +120,6 @@ def assess(axes: Sequence[Peaks], bearings: Sequence[Bearing], setup: Setup) -> 
         strong,
         caveats,
     )
-    return evidence, best.axis, _part_levels(axes, opinions)
 
 
 def typical(pieces: Sequence[Evidence]) -> int:
@@ -129,7 +145,7 @@ def _opinions(axis: int, peaks: Peaks, bearings: Sequence[Bearing], model: Model
         odds = np.exp(raw) * (np.arange(len(ROWS)) < len(ROWS) - (row != -1))
         shares = dict(zip(("healthy", *ROWS), (np.r_[1, odds] / (1 + odds.sum())).tolist(), strict=True))
         measures = {"unlocated": strongest, **dict(zip(PARTS, parts, strict=False))}
-        yield _Opinion(axis, bearing, measures, ROWS[row], float(log_odds[row]), shares)
+        yield _Opinion(axis, bearing, measures, ROWS[row], float(log_odds[row]), shares, tuple(log_odds[:2].tolist()))
 
 
 def _worth_watching(peaks: Peaks, opinion: _Opinion) -> _Opinion | None:
