@@ -29,6 +29,7 @@ class _Usual:
     unconfirmed: int  # of them, those at a speed that the vibration did not confirm
     envelope: Rows
     log_noise: Rows
+    correction: float = 0.0  # their mean of that which the vibration made to the stated speed
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +51,13 @@ class SpectralMemory:
         self.changes = 0  # since it was made
         if saved:
             usual, excess, self.averaged = msgspec.msgpack.decode(saved)
-            for key, (readings, unconfirmed, envelope, log_noise) in usual.items():
-                self._usual[key] = _Usual(readings, unconfirmed, _rows(envelope), _rows(log_noise, 1).ravel())
+            for key, (readings, unconfirmed, envelope, log_noise, mean) in usual.items():
+                self._usual[key] = _Usual(readings, unconfirmed, _rows(envelope), _rows(log_noise, 1).ravel(), mean)
             self.excess = _rows(excess).reshape(len(AVERAGED_READINGS), -1, len(ORDERS)) if excess else None
 
     def saved(self) -> bytes:
         usual = {
-            key: (own.readings, own.unconfirmed, own.envelope.tobytes(), own.log_noise.tobytes())
+            key: (own.readings, own.unconfirmed, own.envelope.tobytes(), own.log_noise.tobytes(), own.correction)
             for key, own in self._usual.items()
         }
         return msgspec.msgpack.encode((usual, b"" if self.excess is None else self.excess.tobytes(), self.averaged))
@@ -71,6 +72,7 @@ class SpectralMemory:
         self.changes += 1
         own.readings += 1
         own.unconfirmed += not spectra.speed_is_sure
+        own.correction += (_correction(spectra) - own.correction) / own.readings
         _blend(own.envelope, spectra.envelope, _reach(_WANDER), 1 / own.readings, freely or own.readings <= 2)
         own.log_noise += (np.log(spectra.noise_g2 + np.float32(1e-37)) - own.log_noise) / own.readings
 
@@ -79,6 +81,8 @@ class SpectralMemory:
         if (own := self._usual.get(key)) is None or own.readings < 2:
             return None
         sure = spectra.speed_is_sure and own.unconfirmed <= own.readings / 5
+        # An unusual speed that was found in the signal may be a neighbour's, which would move every peak.
+        sure &= spectra.measured or abs(_correction(spectra) - own.correction) < 2 * _WANDER
         noise_ratios = spectra.noise_g2 / np.exp(own.log_noise) + np.float32(1e-12)
         # Fresh grease lowers the noise floor, and peaks that were always there then stand higher above it.
         uncovered = np.maximum(1 / (_QUIETER * noise_ratios), 1) ** 2
@@ -105,6 +109,10 @@ class SpectralMemory:
     def rescale(self, ratio: float) -> None:
         for own in self._usual.values():
             own.log_noise += np.float32(2 * np.log(ratio))
+
+
+def _correction(spectra: OrderSpectra) -> float:
+    return spectra.shaft_hz / spectra.stated_hz - 1 if spectra.stated_hz else 0.0
 
 
 def _rows(data: bytes, points: int = len(ORDERS)) -> Rows:

@@ -53,3 +53,10 @@ def test_a_simulated_healthy_machine_raises_no_bearing_alarm(number):
         followed = Followed(plant.setup, burst).take(spans)
         assert [alarm.reason for _, alarm in followed.events if alarm.kind != "vibration"] == []
         assert {state.verdict.state for state in followed.states} & {"healthy", "stopped"}
+
+
+def test_a_speed_that_locks_on_to_a_neighbouring_machine_does_not_make_old_peaks_new():
+    plant = Plant.numbered(31)
+    followed = Followed(plant.setup).take(plant.bursts(days=3.5))
+    assert max(state.reading.rpm or 0 for state in followed.states) > 1.025 * plant.machine.rpm
+    assert followed.story() == []

@@ -105,3 +105,10 @@ def test_damage_on_one_axis_is_found_beside_a_sound_and_a_dead_one():
 def test_a_span_always_gives_the_same_reading():
     span = Span(0.0, 12000.0, simulate(Machine(), damage=Damage("inner_race"))[None], Speed.constant(1750))
     assert analyse(span, SETUP) == analyse(span, SETUP)
+
+
+def test_hard_irregular_impacts_are_not_healthy_for_lack_of_a_bearing():
+    machine, speed = Machine(seed=4), Speed.constant(1750)
+    knocking = simulate(replace(machine, impostors={"knocks": 1.5}), 9)
+    assert weigh(states_of(knocking, 12000, speed, Setup())).state == "watch"
+    assert weigh(states_of(simulate(machine, 9), 12000, speed, Setup())).state == "healthy"

@@ -26,6 +26,7 @@ ALTERNATIVE_LOG_ODDS = -1.0  # for an element count that is not the likeliest
 # Sound bearings show such peaks too, so the network passes them. They are still worth watching.
 _RACE_STRENGTH, _RACE_SCORE = 3.5, 2.4  # of the first harmonic, which is 15 dB; or of the family
 _TALL_DB = 26.0  # at any order
+_HARD_KURTOSIS = 10.0  # twice the most that sound rigs have shown
 _STRONG_DEPTH, _STRONG_KURTOSIS = 0.3, 4.0
 _SHARP_KURTOSIS, _SHARP_FAMILY = 5.0, 5.0  # a rub or a row of vanes is smoother, and has fewer harmonics
 _ON_SHAFT, _MOTOR_SLIP = 0.002, 0.02  # shares by which a speed may be off, if it is confirmed and if it is not
@@ -149,7 +150,7 @@ def _opinions(axis: int, peaks: Peaks, bearings: Sequence[Bearing], model: Model
 
 
 def _worth_watching(peaks: Peaks, opinion: _Opinion) -> _Opinion | None:
-    """A plain peak at one of the races' orders, or a tall family at any."""
+    """A plain peak at one of the races' orders, or a tall family at any; or, with no orders to try, hard impacts."""
     races = [race for race in PARTS[:2] if race in opinion.measures]
     for race in sorted(races, key=lambda each: -opinion.measures[each].column("score").max()):
         measures = opinion.measures[race]
@@ -157,7 +158,8 @@ def _worth_watching(peaks: Peaks, opinion: _Opinion) -> _Opinion | None:
             return replace(opinion, part=race, log_odds=_WORTH_WATCHING)
     strongest = Family.of(peaks, opinion.measures["unlocated"], whitened=True)
     tall = strongest.prominence_db >= _TALL_DB and strongest.repeats_hz == strongest.hz
-    return replace(opinion, part="unlocated", log_odds=_WORTH_WATCHING) if tall else None
+    hard = not opinion.bearing and peaks.spectra.kurtosis.max() >= _HARD_KURTOSIS
+    return replace(opinion, part="unlocated", log_odds=_WORTH_WATCHING) if tall or hard else None
 
 
 def _is_strong(family: Family) -> bool:

@@ -42,10 +42,9 @@ def found(peaks: Peaks, family: Family, part: Fault, bearing: Bearing | None) ->
     where = frequency(part, family.hz, peaks.shaft.hz if peaks.shaft else None)
     if family.is_blurred:
         kurtosis = float(peaks.spectra.kurtosis.max())
-        return (
-            f"Short runs of impacts repeat at about {where}, too briefly to make sharp peaks. "
-            f"The envelope's kurtosis is {kurtosis:.0f}, where noise has 2."
-        )
+        rhythm = f"Short runs of impacts repeat at about {where}" if bearing else "Impacts come and go"
+        sharpness = f"The envelope's kurtosis is {kurtosis:.0f}, where noise has 2."
+        return f"{rhythm}, too briefly to make sharp peaks. {sharpness}"
     height = f"{family.prominence_db:.0f} dB above the noise floor in {band(family.band_hz)}"
     misfit = " This fits none of the bearing's orders: check its designation and the speed."
     return f"{peaks_at(where, family.harmonics)} {height}.{misfit if bearing and part == 'unlocated' else ''}"
