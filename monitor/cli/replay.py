@@ -63,7 +63,20 @@ def command(
     with Visit(settings.mqtt) as visit:
         count = _publish(visit, messages_of(series, configured, machine.speed, first_time), speed or math.inf)
     files.print_notes(series.notes)
+    if not _daemon_may_run(settings.folder_of(sensor_id.machine)):
+        files.print_notes(
+            ["No daemon is running here with this configuration. Without one, nothing judges these messages."]
+        )
     print(f"Published {count} message{'s' * (count != 1)} as {sensor_id}.", file=sys.stderr)
+
+
+def _daemon_may_run(state_dir: Path) -> bool:
+    from monitor.store.lock import is_held
+
+    try:
+        return is_held(state_dir)
+    except OSError:  # the service's folder is closed to other users
+        return True
 
 
 def _start_time(text: str, dated: bool) -> float | None:

@@ -1,14 +1,21 @@
 """Whose a family of envelope peaks is: it belongs to the sensor where it has grown most, and others only feel it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
 
 from monitor.diagnosis.general.measures import tolerance
 from monitor.diagnosis.setup import Setup
+from monitor.dsp.jit import jit
+from monitor.dsp.loops import highest
+from monitor.dsp.order_axis import point_at
 from monitor.records import AlarmKind, OrderSpectra
 
 # Vibration fades from one housing to the next. Two sensors closer than this may each have a damaged bearing.
 _CLEARLY_STRONGER = 1.25
+_SAME_SHARE = 1.25  # times: how well the share of a neighbour's peaks that arrives is known
 SAME_ORDER = 0.008
 
 
@@ -21,6 +28,17 @@ class Claim:
     level_g: float  # what it adds to the sensor's baseline
     located: bool  # it fits one of the sensor's own bearings
     added_g: float = 0.0  # to the sensor's whole impact level
+    peaks_g: bytes = field(default=b"", repr=False)  # all that the sensor shows, as `family_level_g` takes it
+
+    def level_at(self, order: float) -> float:
+        """Of any family at this sensor."""
+        return family_level_g(np.frombuffer(self.peaks_g, np.float32).copy(), order / self.spacing)
+
+    def explains(self, order: float, level_elsewhere: Callable[[float], float]) -> bool:
+        """All the peaks of one defect, its sidebands too, take the same path. So the same share of each arrives."""
+        if not (order and self.order):
+            return False
+        return level_elsewhere(order) * self.level_g < _SAME_SHARE * level_elsewhere(self.order) * self.level_at(order)
 
     def includes(self, order: float, harmonics: int = 2) -> bool:
         """Whether a family at this order is the same one, or one of its first harmonics."""
@@ -44,11 +62,6 @@ class Neighbour:
     claim: Claim | None
     shaking: float  # how strongly it shows too much vibration; 0 if it does not
     announced: Sequence[AlarmKind]
-    level_at: Callable[[float], float] | None = None  # of any family there, by its order; not known after a restart
-
-    def claims(self, order: float) -> bool:
-        """By the order alone. Another bearing may strike at twice the rate, which only the levels can tell."""
-        return bool(self.claim and self.claim.includes(order, 1 if self.level_at else 2))
 
 
 def machine_orders(spectra: OrderSpectra | None, setup: Setup) -> float:
@@ -57,13 +70,26 @@ def machine_orders(spectra: OrderSpectra | None, setup: Setup) -> float:
 
 
 def owner_of(claim: Claim, neighbours: Iterable[Neighbour]) -> Neighbour | None:
-    """The neighbour where this family is clearly stronger."""
-    stronger = [
-        each
-        for each in neighbours
-        if each.claim and each.claims(claim.order) and each.claim.outweighs(claim.level_g, claim.located)
-    ]
+    """The neighbour where this family, or the one whose sideband it is, is clearly stronger."""
+
+    def owns(other: Claim) -> bool:
+        if other.includes(claim.order, 1):
+            return other.outweighs(claim.level_g, claim.located)
+        return other.outweighs(claim.level_at(other.order), True) and other.explains(claim.order, claim.level_at)
+
+    stronger = [each for each in neighbours if each.claim and owns(each.claim)]
     return max(stronger, key=lambda each: each.claim.level_g if each.claim else 0.0, default=None)
+
+
+@jit()
+def family_level_g(peaks_g: NDArray[np.float32], order: float) -> float:
+    """Of its first three harmonics together. `peaks_g` has an amplitude for each point of the order axis."""
+    total = 0.0
+    for harmonic in range(1, 4):
+        first, last = point_at(harmonic * order * (1 - SAME_ORDER)), point_at(harmonic * order * (1 + SAME_ORDER))
+        if last < len(peaks_g):
+            total += float(highest(peaks_g[first : last + 1])) ** 4
+    return total**0.25
 
 
 def may_be_anothers(claim: Claim, setup: Setup) -> bool:

@@ -83,7 +83,6 @@ class DefectChannel:
         self._growing = Accumulator(settings, saved.get("growing"))
         self._trend = DamageTrend(saved.get("trend"))
         self.known = msgspec.convert(saved.get("known", {}), _Knowledge)
-        self.around: Surroundings | None = None  # of the last reading, while there is a claim for neighbours to weigh
 
     def saved(self) -> dict[str, Any]:
         sums = {"plain": self._plain.saved(), "growing": self._growing.saved()}
@@ -149,13 +148,8 @@ class DefectChannel:
         """Drops the evidence if its family has turned out to be another sensor's."""
         claim = self.known.claim
         # An alarm gives way only to an alarm, so that the machine is never left without one.
-        rivals = [each for each in neighbours if not announced or "bearing" in each.announced]
-        if not claim or self._owns(claim.order):
-            return False
-        if not (owner := owner_of(claim, rivals)) and self.around:
-            self.around.listen(rivals, claim)
-            owner = self.around.source_of(claim.order)
-        if not owner:
+        rivals = (each for each in neighbours if not announced or "bearing" in each.announced)
+        if not (claim and not self._owns(claim.order) and (owner := owner_of(claim, rivals))):
             return False
         self.forget()
         self.known.feels, self.known.only_feels = owner.name, True
@@ -177,7 +171,6 @@ class DefectChannel:
             accumulator.see(replace(found, danger=danger, clean=found.clean and calm), pace)
         signs = [sign for sign in (plain, growing) if sign and sign.found.log_odds > 0]
         self._name(signs, reading, context, around, was_raised)
-        self.around = around if self.known.claim and self._setup.neighbours else None
         if not (
             plain and plain.found.log_odds > 0 and ((reading.evidence and reading.evidence.fault) or plain.order == 0)
         ):

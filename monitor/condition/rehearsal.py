@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from monitor.bearings.catalogue import look_up
+from monitor.condition.attribution import family_level_g
 from monitor.condition.peak_growth import Proposal, growth_of, log_odds_of, propose
 from monitor.condition.spectral_memory import SpectralMemory
-from monitor.condition.surroundings import family_level_g
 from monitor.diagnosis.envelope_spectra import REMEMBERED_ROWS
 from monitor.diagnosis.setup import Setup
 from monitor.dsp.order_axis import POINTS
@@ -28,4 +28,4 @@ def rehearse_judgement(setup: Setup) -> None:
     assert growth
     propose(growth, now, setup, None)
     log_odds_of(Proposal(3.6, 0.0, 0, ((2.0,),), (1.0,), 9.0, 3.0, "unlocated"), now)
-    family_level_g(now.spectra, 3.6, now.usual, None, 0)
+    family_level_g(now.usual[0], 3.6)

@@ -159,8 +159,7 @@ class SensorCondition:
         heard = -math.inf if notes.judged_time is None else notes.judged_time
         absent = notes.silence is not None or notes.judged_time != notes.last_time
         claim = self._defect.known.claim if "bearing" in notes.announced or not absent else None
-        level_at = self._defect.around.level_at if self._defect.around else None
-        return Neighbour(name, heard, absent, claim, self._vibration.strength, notes.announced, level_at)
+        return Neighbour(name, heard, absent, claim, self._vibration.strength, notes.announced)
 
     def reset_baseline(self) -> None:
         self._baseline.forget()

@@ -89,6 +89,9 @@ class Operator:
         for sensor in sensors if command.action == "baseline_accept" else ():
             self._running(sensor, command)  # all or none
         answers = [f"{sensor}: {self._on_sensor(command, sensor, now)}" for sensor in sensors]
+        if command.action == "repaired":
+            others = (each for each in self._writer.engine.book.latest.values() if each.machine == sensors[0].machine)
+            answers += [f"The {each.kind} alarm at {each.sensor} is still open." for each in others if each.active]
         return "\n".join(answers)
 
     def _on_alarms(self, command: Command, sensors: list[SensorId]) -> str:
@@ -127,11 +130,15 @@ class Operator:
             engine.conditions[sensor].reset_baseline()
             event, answer = "baseline_reset", "learning its baseline again."
         else:
-            writer.events(engine.repaired(sensor, command.time, command.by, command.note))
+            closed = engine.repaired(sensor, command.time, command.by, command.note)
+            writer.events(closed)
             self._watch.repaired(sensor, command.time, now)
             for neighbour in self._settings.select(sensor.machine):
                 writer.save(neighbour)
-            event, answer = "repaired", "alarms closed, baseline archived, learning again."
+            event, answer = (
+                "repaired",
+                f"{'alarms closed' if closed else 'it had no alarm'}, baseline archived, learning again.",
+            )
         archive_baseline(writer.db, sensor, command.time, before)
         writer.save_all()
         writer.mark(sensor, Mark(command.time, event, command.by, command.note, command.found, record.read_until))

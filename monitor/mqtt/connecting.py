@@ -151,7 +151,8 @@ def _dial(client: Client, settings: MqttSettings, options: dict[str, Any]) -> No
     except WebsocketConnectionError as error:
         raise Failure(f"{host}:{port} has no WebSocket at {settings.path}. Check port, tls and path.") from error
     except OSError as error:
-        raise Failure(f"Cannot reach the broker at {host}:{port}: {error.strerror or error}.") from error
+        advice = "Start it, or check mqtt.host and mqtt.port."
+        raise Failure(f"Cannot reach the broker at {host}:{port}: {error.strerror or error}. {advice}") from error
     client.loop_start()
 
 

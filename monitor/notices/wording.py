@@ -94,7 +94,8 @@ def _in_full(occurrence: Occurrence) -> str:
     labels = ", ".join(filter(None, (occurrence.description, occurrence.area, criticality)))
     lines = [f"Machine: {alarm.machine}" + (f" ({labels})" if labels else ""), _what_happened(occurrence)]
     if alarm.active:
-        lines += [_time_left(alarm), f"What to do: {_advice(alarm)}", f"Evidence: {alarm.reason}"]
+        evidence = alarm.reason.replace(outlook_in_words(_outlook(alarm)), "") if _time_left(alarm) else alarm.reason
+        lines += [_time_left(alarm), f"What to do: {_advice(alarm)}", f"Evidence: {evidence}"]
     lines += [f"Note: {alarm.note}" if alarm.note else "", f"Alarm {alarm.id}"]
     return "\n".join(" ".join(line.split()) for line in lines if line)
 
@@ -118,7 +119,8 @@ def _what_happened(occurrence: Occurrence) -> str:
 def _time_left(alarm: Alarm) -> str:
     if alarm.severity == "danger" or alarm.kind == "sensor":
         return ""
-    return f"Time left: {outlook_in_words(_outlook(alarm)) or 'Not known yet.'}"
+    words = outlook_in_words(_outlook(alarm))
+    return f"Time left, from {_local(alarm.time)}: {words}" if words else "Time left: Not known yet."
 
 
 def _outlook(alarm: Alarm) -> Outlook:

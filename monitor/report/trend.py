@@ -162,7 +162,7 @@ def _panels(series: _Series, causes: Iterable[Cause], unit: str) -> Iterator[Jso
         yield _levels(series, {level: ("level", SIGNAL)}, DAMAGE_LEVELS[level], f"{unit} RMS")
     parts = {f"{part}_g": (spoken(part), colour) for part, colour in FAULT_COLOURS.items() if series.has(f"{part}_g")}
     if parts:
-        yield _levels(series, parts, "Envelope peaks of each bearing part", unit)
+        yield _levels(series, parts, "Envelope peaks of each bearing part (one defect lifts the others too)", unit)
     for name, title in (each for cause in causes for each in CAUSE_LEVELS[cause].items() if series.has(each[0])):
         yield _levels(series, {name: ("level", SIGNAL)}, title, f"{unit_of(name, unit)} RMS")
     if series.has("velocity_mm_s"):

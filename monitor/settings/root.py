@@ -58,7 +58,7 @@ class Settings(Section):
         """The sensor that MACHINE/SENSOR names, or all those of MACHINE."""
         found = [sensor for sensor in self.sensors() if name in (str(sensor), sensor.machine)]
         if not found:
-            close = difflib.get_close_matches(name, map(str, self.sensors()), n=5, cutoff=0)
+            close = difflib.get_close_matches(name, [*self.machines, *map(str, self.sensors())], n=5, cutoff=0)
             raise BadInput(f'"{name}" is not in the configuration. Nearest: {", ".join(close)}.')
         return found
 

@@ -1,5 +1,7 @@
 """One damaged bearing is one alarm, at its own sensor. All signals are simulated."""
 
+import json
+import pickle
 from dataclasses import replace
 from itertools import permutations
 
@@ -84,3 +86,40 @@ def test_first_day_damage_under_a_neighbours_stronger_peaks_is_not_called_health
     _, states = Train.random(1001, faults=2).follow(0, 4)
     assert states["s0"].verdict.fault == "outer_race"
     assert (states["s1"].verdict.state, states["s1"].verdict.suspected) == ("watch", "outer_race")
+
+
+def test_a_silent_sensors_sidebands_are_still_its_own_after_a_restart():
+    train, settings, events = Train.random(1111), ConditionSettings(), []
+    engine, ids = Engine(), {name: SensorId("train", name) for name in train.machines}
+    for name, sensor in ids.items():
+        engine.watch(sensor, SensorCondition(settings, True, setup=train.setup(name)))
+    for number in range(11):
+        before, engine = engine, Engine(engine.book.latest.values())
+        for name, sensor in ids.items():
+            saved, spectra = (
+                json.loads(json.dumps(before.conditions[sensor].saved())),
+                before.conditions[sensor].spectra,
+            )
+            condition = SensorCondition(settings, True, saved, train.setup(name), spectra.saved())
+            engine.watch(sensor, condition, before.memory(sensor))
+        for name, samples in train.signals(number, number >= 3).items():
+            span = Span(3600.0 * number, RATE, samples[None], Speed.constant(train.machines[name].rpm))
+            if number < 5 or name not in train.damages:
+                events += engine.apply(ids[name], analyse(span, train.setup(name))).alarms
+    assert accused(events) == list(train.damages)
+
+
+def test_two_sensors_that_feel_each_others_damage_keep_no_earlier_readings():
+    machines = {name: PUMP_SET.machines[name] for name in ("motor", "pump")}
+    damages = {"motor": Damage("inner_race", 6), "pump": Damage("outer_race", 6)}
+    train, engine, sizes = Train(machines, damages, dict.fromkeys(permutations(machines), 0.4)), Engine(), []
+    signals, readings = train.signals(0, True), {}
+    for name, machine in train.machines.items():
+        engine.watch(SensorId("train", name), SensorCondition(ConditionSettings(), False, setup=train.setup(name)))
+        readings[name] = analyse(Span(0, RATE, signals[name][None], Speed.constant(machine.rpm)), train.setup(name))
+    for number in range(60):
+        for name, reading in readings.items():
+            engine.apply(SensorId("train", name), replace(reading, time=1.5 * number))
+        sizes.append(len(pickle.dumps(engine.conditions)))
+    assert all(condition.feels and condition.concerns for condition in engine.conditions.values())
+    assert sizes[-1] - sizes[10] < reading.spectra.envelope.nbytes

@@ -10,6 +10,7 @@ from monitor.daemon.backlog import Job
 from monitor.records import Span
 from monitor.store import outbox, quota
 from monitor.store.alarms import load_events
+from monitor.store.commands import Command
 from tests.condition.readings import damage, reading
 
 BURST = {"mode": "burst"}
@@ -172,3 +173,9 @@ def test_a_slow_shaft_is_not_missed_between_its_long_spans(bench):
         bench.watch.apply(Job(sensor, Span(long.time, 10, np.ones((1, 480), np.float32))), long, bench.now)
         bench.wait(48)
         assert bench.state("p/a")["rms_g"]
+
+
+def test_a_repair_at_the_wrong_sensor_says_that_the_alarm_stands(bench):
+    bench.start({"p/de": {}, "p/nde": {}}).stream(60, p_nde={}, p_de={"evidence": PLAIN})
+    said = bench.operator._carry_out(Command("repaired", "p/nde", "operator", bench.now), bench.now)
+    assert "it had no alarm" in said and "The bearing alarm at de is still open." in said
