@@ -42,8 +42,8 @@ class SenderPace:
 
     def smoothed(self, packet: Packet, counted: float) -> float:
         """The time that counting samples gives a packet, as far as its stamp allows."""
-        stamped_s, counted_s, _ = self._steps[-1]
-        tells_time = (self.ratio if self._judged_by >= 4 else stamped_s / counted_s) > FASTEST_RATIO
+        ratio = self.ratio if self._judged_by >= 4 or not self._steps else self._steps[-1][0] / self._steps[-1][1]
+        tells_time = ratio > FASTEST_RATIO
         latest = packet.time + self.jitter_s if tells_time else counted
         return max(min(counted, latest), packet.time - self.jitter_s)
 
