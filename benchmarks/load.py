@@ -1,6 +1,7 @@
 """A simulated plant that feeds the real daemon through Mosquitto, and what that costs. The sensors share its cores."""
 
 import contextlib
+import gc
 import math
 import tempfile
 import threading
@@ -150,6 +151,7 @@ def drive(daemon, plant, seconds, fault_at_s=math.inf):
         while not over.wait(3):
             sample()
 
+    gc.disable()  # searching the states heard so far would hold up the sensors for seconds
     sample()
     threading.Thread(target=keep_sampling, daemon=True).start()
     before, started = _used(daemon), time.time()
@@ -159,6 +161,7 @@ def drive(daemon, plant, seconds, fault_at_s=math.inf):
         wait_for(lambda: len(daemon.peer.heard) >= expected and len(_readings_since(daemon, started)) >= expected, 20)
     main_s, others_s = _used(daemon) - before
     over.set()
+    gc.enable()
     sample()
     halfway, written = writes[(len(writes) - 1) // 2]
     written_kb = (writes[-1][1] - written) / max(len(_readings_since(daemon, halfway)), 1) / 1000

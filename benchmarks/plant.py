@@ -32,7 +32,7 @@ def together():
 
 
 def busy():
-    return f"300 streams, 180 s: {run(Plant(300), 180).line()}"
+    return f"500 streams, 300 s: {run(Plant(500), 300).line()}"
 
 
 def full():
