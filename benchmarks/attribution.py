@@ -20,7 +20,9 @@ def trial(faults: int, number: int) -> tuple[list[str], list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--cases", type=int, default=200)
-    parser.add_argument("--first", type=int, default=0, help="number of the first machine; 1000 on served development")
+    parser.add_argument(
+        "--first", type=int, default=0, help="number of the first machine; 0 to 199, and 1000 on, shaped it"
+    )
     parser.add_argument("--faults", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--workers", type=int, default=1)
     options = parser.parse_args()

@@ -26,7 +26,9 @@ def follow(options: argparse.Namespace, number: int) -> tuple[Counter[str], list
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--machines", type=int, default=20)
-    parser.add_argument("--first", type=int, default=0, help="number of the first machine; 100 on served development")
+    parser.add_argument(
+        "--first", type=int, default=0, help="number of the first machine; 0 to 39, and 100 on, shaped it"
+    )
     parser.add_argument("--days", type=float, default=30)
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--workers", type=int, default=1)
