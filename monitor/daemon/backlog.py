@@ -21,6 +21,7 @@ MAX_WAITING_BYTES = 128_000_000
 MAX_WAIT_S = 15.0  # by then a stream's newer spans say more
 # Spans for each worker, so that none waits for the service loop. With many sensors its steps are longer.
 _AHEAD, _MOST_AHEAD, _SENSORS_A_SPAN_AHEAD = 4, 24, 12
+_MOST_AHEAD_BYTES = 32_000_000
 _HELD_UP = 16  # further spans of one sensor that may wait, analysed, for an earlier one
 _COVERAGE_SPANS = 100
 
@@ -89,7 +90,7 @@ class Backlog:
             elif not job.result.done() and now > job.overdue_at:
                 self._give_up(job)
         self._running = [job for job in self._running if not self._is_over(job)]
-        while len(self._running) < self._most_running and (sensor := self._whose_turn()):
+        while self._has_room() and (sensor := self._whose_turn()):
             job = self._next_of(sensor)
             if sensor in self._waiting:
                 self._waiting[sensor] = self._waiting.pop(sensor)
@@ -129,6 +130,12 @@ class Backlog:
                 else:
                     self._shed(job, overloaded=False)
         self._waiting, self._started, self._running = {}, {}, []
+
+    def _has_room(self) -> bool:
+        if len(self._running) < _AHEAD * self._plan.pool.workers:
+            return True
+        held_bytes = sum(job.span.samples.nbytes for job in self._running if job.span)
+        return len(self._running) < self._most_running and held_bytes < _MOST_AHEAD_BYTES
 
     def _whose_turn(self) -> SensorId | None:
         """A sensor whose oldest span hangs is passed over, so that its newer ones are shed and not heaped up."""

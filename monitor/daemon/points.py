@@ -18,6 +18,7 @@ Labels = Mapping[str, str | None]
 
 _STATUS_VALID_S = 30
 _OUTLOOK = tuple(vars(Outlook()))
+_NUMBERS_OF_ALARM = (*_OUTLOOK, "fault_order")
 _LATEST = ("state", "state_code", "fault", "suspected", "cause", "reason", "valid_until_s", "baseline_progress")
 _LATEST_LEVELS = ("rpm", "velocity_mm_s", "envelope_g", "baseline_envelope_g", "impact_g", "baseline_impact_g")
 _NO_READING_YET = {"state": "unknown", "reason": "No reading yet."}
@@ -71,7 +72,7 @@ class Points(Output):
         tags = {"machine": alarm.machine, "sensor": alarm.sensor, "kind": alarm.kind}
         # InfluxQL's last() takes each field from the last point that has it, so no text may be left out.
         fields = {name: "" if value is None else value for name, value in alarm_message(alarm).items()}
-        fields |= {name: getattr(alarm, name) for name in _OUTLOOK}
+        fields |= {name: getattr(alarm, name) for name in _NUMBERS_OF_ALARM}
         fields |= {"fault": alarm.fault or "none", "cause": alarm.cause or "none", "sensors": ", ".join(alarm.sensors)}
         return _line(measurement, tags, time, fields | self._labels_of(slot_of(alarm)[0]))
 

@@ -101,3 +101,14 @@ def test_one_hung_task_holds_few_spans_shows_in_coverage_and_is_given_up(queue, 
     assert queue.backlog.coverage(hung) < 0.6 and queue.backlog.coverage(other) == 1
     counted = (queue.counts[f"spans_{fate}"] for fate in ("received", "analysed", "shed", "failed"))
     assert tuple(counted) == (240, len(results) - 1, 240 - len(results), 1)
+
+
+@pytest.mark.parametrize(("samples", "handed_over"), [(250, 24), (4_000_000, 4)])
+def test_with_many_sensors_more_spans_are_handed_over_unless_they_are_large(tmp_path, samples, handed_over):
+    sensors, values = [SensorId("m", str(number)) for number in range(600)], np.zeros((1, samples), np.float32)
+    plan = SimpleNamespace(pool=HandPool(), setups=dict.fromkeys(sensors), timeout_s=120)
+    waiting = Backlog(plan, open_store(tmp_path), Health(), lambda: None)
+    for sensor in sensors[:30]:
+        waiting.add(Job(sensor, Span(0, 12000.0, values)))
+    waiting.dispatch()
+    assert len(plan.pool.tasks) == handed_over
